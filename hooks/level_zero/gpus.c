@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "devices/describe.h"
-#include "hooks/level_zero/registry.h"
+#include "hooks/common/registry.h"
 #include "level_zero_functions.h"
 
 // What a listing told of a handle. A forked child keeps none of it.
@@ -86,9 +86,7 @@ struct gpu *gpu_of(ze_device_handle_t handle) {
 
 struct work *gpu_transfer_work(struct gpu *gpu, enum work_kind kind) {
   if (!gpu) return work_of_transfer(&level_zero_api, NULL, kind);
-  if (!gpu->transfers[kind])
-    gpu->transfers[kind] = work_of_transfer(&level_zero_api, gpu->device, kind);
-  return gpu->transfers[kind];
+  return transfer_row(&gpu->transfers, &level_zero_api, gpu->device, kind);
 }
 
 static const struct gpu *gpu_holding(const struct device *device) {

@@ -1,15 +1,15 @@
 // The devices and sub-devices that the program has used.
 #pragma once
 
+#include "hooks/common/transfer_rows.h"
 #include "hooks/level_zero/timer.h"
-#include "preload/record/commands.h"
 
 struct gpu {
   ze_device_handle_t handle;
   ze_device_handle_t parent; // of a sub-device
   struct device *device;
   struct timer timer;
-  struct work *_Atomic transfers[WORK_KIND_COUNT];
+  struct transfer_rows transfers;
   struct gpu *next;
 };
 

@@ -1,8 +1,8 @@
 #include "hooks/level_zero/images.h"
 
+#include "hooks/common/registry.h"
 #include "hooks/level_zero/gpus.h"
 #include "hooks/level_zero/memory.h"
-#include "hooks/level_zero/registry.h"
 #include "level_zero_functions.h"
 #include "preload/record/gaps.h"
 

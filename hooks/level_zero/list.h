@@ -1,8 +1,8 @@
 // Command lists, and the commands on them that we keep track of.
 #pragma once
 
+#include "hooks/common/registry.h"
 #include "hooks/level_zero/gpus.h"
-#include "hooks/level_zero/registry.h"
 #include "hooks/level_zero/untimed.h"
 #include "hooks/level_zero/unwatched.h"
 

@@ -1,29 +1,17 @@
 // Copies, fills and prefetches.
 
+#include "hooks/common/location.h"
 #include "hooks/level_zero/append.h"
 #include "hooks/level_zero/images.h"
 #include "hooks/level_zero/memory.h"
 #include "level_zero_functions.h"
 #include "preload/options.h"
 
-// One end of a copy.
-struct side {
-  bool on_device, pageable;
-  const struct device *device;
-};
-
-// Shared memory counts as the device's: that is where a copy finds or leaves it.
-static struct side side_of(struct memory_key key) {
-  struct memory memory;
-  if (!allocation_find(&level_zero_api, key, &memory))
-    return (struct side){.on_device = !key.is_address, .pageable = key.is_address};
-  return (struct side){.on_device = memory.kind != MEMORY_HOST, .device = memory.device};
-}
-
-static enum work_kind direction(struct side to, struct side from) {
-  if (!to.on_device) return from.on_device ? WORK_DEVICE_TO_HOST : WORK_HOST_TO_HOST;
-  if (!from.on_device) return WORK_HOST_TO_DEVICE;
-  return devices_are_peers(to.device, from.device) ? WORK_PEER : WORK_DEVICE_TO_DEVICE;
+// A device and its own sub-device are not peers.
+static enum work_kind direction(struct location to, struct location from) {
+  enum work_kind kind = copy_direction(to, from);
+  return kind == WORK_PEER && !devices_are_peers(to.device, from.device) ? WORK_DEVICE_TO_DEVICE
+                                                                         : kind;
 }
 
 // An address that we do not know may still be a device's, imported by a way that we do not watch.
@@ -38,12 +26,12 @@ static bool host_can_read(const struct append *append, const void *address) {
 // `whole` is where it reads, if it is contiguous at both ends.
 static ze_result_t end_copy(struct append *append, struct memory_key to_key,
                             struct memory_key from_key, uint64_t bytes, const void *whole) {
-  struct side to = side_of(to_key), from = side_of(from_key);
+  struct location to = location_find(&level_zero_api, to_key);
+  struct location from = location_find(&level_zero_api, from_key);
   enum work_kind kind = direction(to, from);
   struct transfer transfer = {.work = gpu_transfer_work(append_gpu(append), kind),
                               .bytes = bytes,
-                              .pageable =
-                                  kind != WORK_HOST_TO_HOST && (to.pageable || from.pageable),
+                              .pageable = copy_is_pageable(to, from),
                               .crosses_devices = kind == WORK_PEER,
                               .written = {to_key, 0}};
   if (options.hash_copies && kind == WORK_HOST_TO_DEVICE && whole && host_can_read(append, whole))

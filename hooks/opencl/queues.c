@@ -62,7 +62,7 @@ static struct queue *add(struct thread *thread, cl_command_queue handle, bool is
     queue->waits_for_others = false;
     queue->hides_profiling = was_hiding;
     queue->references = 1;
-    for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++) queue->transfers[kind] = NULL;
+    queue->transfers = (struct transfer_rows){0};
     map_put(&queues.by_handle, (uintptr_t)handle, queue);
   }
   handle_cache_invalidate();

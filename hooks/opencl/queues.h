@@ -1,6 +1,7 @@
 // Command queues, and the commands on them that have not been seen to finish.
 #pragma once
 
+#include "hooks/common/transfer_rows.h"
 #include "hooks/opencl/opencl.h"
 
 struct pending {
@@ -19,7 +20,7 @@ struct pending_list {
 struct queue {
   cl_command_queue handle;
   struct device *device;
-  struct work *transfers[WORK_KIND_COUNT];
+  struct transfer_rows transfers;
   atomic_uint references; // the program's
   uint16_t number;
   bool spans_devices; // its context has several
@@ -62,12 +63,7 @@ static inline struct queue *queue_of(struct thread *thread, cl_command_queue han
 
 static inline struct work *queue_transfer_work(struct queue *queue, enum work_kind kind) {
   if (!queue) return work_of_transfer(&opencl_api, NULL, kind);
-  struct work *work = __atomic_load_n(&queue->transfers[kind], __ATOMIC_ACQUIRE);
-  if (UNLIKELY(!work)) {
-    work = work_of_transfer(&opencl_api, queue->device, kind);
-    __atomic_store_n(&queue->transfers[kind], work, __ATOMIC_RELEASE);
-  }
-  return work;
+  return transfer_row(&queue->transfers, &opencl_api, queue->device, kind);
 }
 
 // Takes over one reference to the event.

@@ -1,5 +1,6 @@
 // What the transfers of buffers, images and pointers share.
 
+#include "hooks/common/location.h"
 #include "hooks/opencl/command.h"
 #include "preload/record/gaps.h"
 #include "preload/shared_map.h"
@@ -32,17 +33,9 @@ uint64_t image_region_bytes(cl_mem image, const size_t *region) {
   return region_volume(region) * INFO(size_t, clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE);
 }
 
-static bool is_on_device(const void *pointer, struct memory *memory) {
-  return allocation_find(&opencl_api, address_key((uintptr_t)pointer), memory) &&
-         memory->kind != MEMORY_HOST;
-}
-
 enum work_kind direction_between(const void *destination, const void *source) {
-  struct memory to, from;
-  bool to_device = is_on_device(destination, &to), from_device = is_on_device(source, &from);
-  if (!from_device) return to_device ? WORK_HOST_TO_DEVICE : WORK_HOST_TO_HOST;
-  if (!to_device) return WORK_DEVICE_TO_HOST;
-  return to.device && from.device && to.device != from.device ? WORK_PEER : WORK_DEVICE_TO_DEVICE;
+  return copy_direction(location_find(&opencl_api, address_key((uintptr_t)destination)),
+                        location_find(&opencl_api, address_key((uintptr_t)source)));
 }
 
 void note_unknown_devices(const struct queue *queue) {

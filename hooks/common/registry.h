@@ -9,13 +9,13 @@
 // The first member of whatever a registry holds.
 struct object {
   const void *_Atomic handle; // NULL once withdrawn
-  struct object *next_unused;
+  struct object *next_free;
 };
 
 struct registry {
   struct lock lock;
   struct map objects;
-  struct object *unused;
+  struct object *free_list;
 };
 
 // An object for a new handle: zeroed, or as its last user left it. NULL if memory ran out.

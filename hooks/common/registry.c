@@ -1,16 +1,16 @@
-#include "hooks/level_zero/registry.h"
+#include "hooks/common/registry.h"
 
 #include <stdlib.h>
 
-static void shelve(struct registry *registry, struct object *object) {
-  object->next_unused = registry->unused;
-  registry->unused = object;
+static void add_to_free_list(struct registry *registry, struct object *object) {
+  object->next_free = registry->free_list;
+  registry->free_list = object;
 }
 
 static struct object *enter(struct registry *registry, struct object *object, const void *handle) {
   if (!object) return NULL;
   if (!map_put(&registry->objects, (uintptr_t)handle, object)) {
-    shelve(registry, object);
+    add_to_free_list(registry, object);
     return NULL;
   }
   atomic_store_explicit(&object->handle, handle, memory_order_release);
@@ -23,8 +23,8 @@ void *registry_add(struct registry *registry, const void *handle, size_t size) {
   // One is there already if its handle ended with a parent, without a call of its own.
   struct object *object = map_get(&registry->objects, (uintptr_t)handle);
   if (!object) {
-    object = registry->unused;
-    if (object) registry->unused = object->next_unused;
+    object = registry->free_list;
+    if (object) registry->free_list = object->next_free;
     object = enter(registry, object ?: calloc(1, size), handle);
   }
   lock_drop(&registry->lock);
@@ -45,7 +45,7 @@ void registry_conclude(struct registry *registry, void *object, const void *hand
   if (!object) return;
   lock_take(&registry->lock);
   if (destroyed)
-    shelve(registry, object);
+    add_to_free_list(registry, object);
   else
     enter(registry, object, handle);
   lock_drop(&registry->lock);
