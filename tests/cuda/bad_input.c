@@ -85,6 +85,8 @@ static void answers(void) {
   CUmodule module;
   CUdeviceptr address;
   OK(cuEventCreate(&event, 0));
+  launch(load_kernel("endless_100000000us"), NULL);
+  OK(cuEventRecord(event, NULL));
   EXPECT(CUDA_ERROR_NOT_READY, cuEventQuery(event));
   OK(cuModuleLoadData(&module, "image"));
   EXPECT(CUDA_ERROR_NOT_FOUND, cuModuleGetGlobal(&address, NULL, module, ""));

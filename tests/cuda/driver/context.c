@@ -14,6 +14,8 @@ CUcontext context_current(void) {
 
 static void context_end(CUcontext context) {
   blocks_free_owned(context);
+  context->generation++;
+  context->error = CUDA_SUCCESS;
   __atomic_store_n(&context->active, false, __ATOMIC_RELEASE);
 }
 
@@ -127,13 +129,21 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
 }
 
 CUresult cuCtxSynchronize_v2(CUcontext context) {
-  if (!context && !context_current()) return CUDA_ERROR_INVALID_CONTEXT;
+  if (!context && !(context = context_current())) return CUDA_ERROR_INVALID_CONTEXT;
+  wait_until(context->ready_at);
+  if (context->error) return context->error;
   tally()->count[HOST_WAITS]++;
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSynchronize(void) { return cuCtxSynchronize_v2(NULL); }
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) { return CUDA_SUCCESS; }
+
+CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
+  if (least) *least = 0;
+  if (greatest) *greatest = -5;
+  return CUDA_SUCCESS;
+}
 
 // hashcat wants these to exist.
 CUresult cuCtxGetCacheConfig(CUfunc_cache *config) { return CUDA_ERROR_NOT_SUPPORTED; }

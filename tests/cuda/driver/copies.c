@@ -2,16 +2,17 @@
 #include "tests/cuda/driver/driver.h"
 
 static bool count(enum direction direction, size_t bytes, CUstream stream) {
-  if (!bytes ||
-      !stream_submit(stream, (struct test_cuda_command){.direction = direction, .bytes = bytes}))
-    return false;
+  int rate = SETTING("TEST_CUDA_COPY_MB_PER_S", 0);
+  struct test_cuda_command command = {
+      .direction = direction, .bytes = bytes, .ns = rate ? bytes * 1000 / rate + 1 : 0};
+  if (!bytes || !stream_submit(stream, command)) return false;
   tally()->count[direction]++;
   tally()->bytes[direction] += bytes;
   return true;
 }
 
 static CUresult counted(enum direction direction, size_t bytes, CUstream stream) {
-  if (!stream_context(stream)) return CUDA_ERROR_INVALID_CONTEXT;
+  if (stream_check(stream)) return stream_check(stream);
   count(direction, bytes, stream);
   return CUDA_SUCCESS;
 }
@@ -24,16 +25,31 @@ static enum direction direction_of(const void *to, const void *from) {
   return 2 * (source && source->kind != HOST) + (target && target->kind != HOST);
 }
 
+// A copy with no stream returns when it is done, unless it stays on the device.
+static CUresult waited(CUresult result, enum direction direction) {
+  if (!result && direction < DEVICE_TO_DEVICE) wait_until(stream_ready_at(NULL));
+  return result;
+}
+
+// Even an asynchronous copy waits if the host's memory is pageable, unless it is a small upload.
+static bool is_staged(enum direction direction, const void *to, const void *from, size_t bytes) {
+  if (direction == HOST_TO_DEVICE) return bytes > 64 << 10 && !block_at(from);
+  return direction == HOST_TO_HOST || (direction == DEVICE_TO_HOST && !block_at(to));
+}
+
 static CUresult move(enum direction direction, void *to, const void *from, size_t bytes,
                      CUstream stream) {
-  if (!stream_context(stream)) return CUDA_ERROR_INVALID_CONTEXT;
+  if (stream_check(stream)) return stream_check(stream);
   if (!to || !from) return CUDA_ERROR_INVALID_VALUE;
-  if (count(direction, bytes, stream)) memmove(to, from, bytes);
+  if (!count(direction, bytes, stream)) return CUDA_SUCCESS;
+  memmove(to, from, bytes);
+  uint64_t done_at = stream_ready_at(stream);
+  if (done_at && is_staged(direction, to, from, bytes)) wait_until(done_at);
   return CUDA_SUCCESS;
 }
 
 static CUresult fill(CUdeviceptr to, unsigned value, size_t size, size_t times, CUstream stream) {
-  if (!stream_context(stream)) return CUDA_ERROR_INVALID_CONTEXT;
+  if (stream_check(stream)) return stream_check(stream);
   if (!count(FILL, size * times, stream)) return CUDA_SUCCESS;
   for (size_t i = 0; size > 1 && i < times; i++) memcpy((char *)to + i * size, &value, size);
   if (size == 1) memset((void *)to, (int)value, times);
@@ -56,7 +72,8 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream 
 }
 
 CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
-  return cuMemcpyAsync(to, from, bytes, NULL);
+  enum direction direction = direction_of((void *)to, (void *)from);
+  return waited(move(direction, (void *)to, (void *)from, bytes, NULL), direction);
 }
 
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
@@ -64,7 +81,7 @@ CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes, CU
 }
 
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t bytes) {
-  return cuMemcpyHtoDAsync_v2(to, from, bytes, NULL);
+  return waited(cuMemcpyHtoDAsync_v2(to, from, bytes, NULL), HOST_TO_DEVICE);
 }
 
 CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
@@ -72,7 +89,7 @@ CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t bytes, CUstream
 }
 
 CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t bytes) {
-  return cuMemcpyDtoHAsync_v2(to, from, bytes, NULL);
+  return waited(cuMemcpyDtoHAsync_v2(to, from, bytes, NULL), DEVICE_TO_HOST);
 }
 
 CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {

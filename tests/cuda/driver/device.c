@@ -74,6 +74,7 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
     NAME(CUDA_ERROR_INVALID_HANDLE);
     NAME(CUDA_ERROR_NOT_FOUND);
     NAME(CUDA_ERROR_NOT_READY);
+    NAME(CUDA_ERROR_ILLEGAL_ADDRESS);
   default: *name = NULL; return CUDA_ERROR_INVALID_VALUE;
   }
 }
@@ -137,6 +138,8 @@ static int attribute_of(CUdevice_attribute attribute, CUdevice device) {
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  if (attribute == CU_DEVICE_ATTRIBUTE_CLOCK_RATE)
+    take_time(1000ULL * SETTING("TEST_CUDA_QUERY_US", 0));
   *value = attribute_of(attribute, device);
   return device_check(device);
 }

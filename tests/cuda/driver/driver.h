@@ -1,15 +1,29 @@
-// A CUDA driver for tests. Memory is the host's, kernels do nothing, and all work ends at once.
+// A CUDA driver for tests. Memory is the host's, and kernels compute nothing.
 //
-//   TEST_CUDA_TALLY=FILE    at exit, write there as JSON what was asked of the driver
-//   TEST_CUDA_DEVICES=1     one device, not two
-//   TEST_CUDA_INIT_ERROR=N  cuInit fails with N
-//   TEST_CUDA_VERSION=N     the version that it reports, and beyond which look-ups find nothing
-//   TEST_CUDA_COMPILE_US=N  each load and each step of a link takes this long
-//   TEST_CUDA_PRIVATE=NAME  a look-up of NAME gives a function that is not exported
+// A kernel with "_250us" in its name runs for 250 µs, and with "_250us_per_block" that long for
+// each block. One with "_faults" in its name leaves its context with an error for good. Streams run
+// side by side, except that the legacy stream and the blocking ones wait for each other. Waits,
+// blocking copies and cuMemFree wait as on a GPU.
+//
+//   TEST_CUDA_TALLY=FILE       at exit, write there as JSON what was asked of the driver
+//   TEST_CUDA_DEVICES=1        one device, not two
+//   TEST_CUDA_INIT_ERROR=N     cuInit fails with N
+//   TEST_CUDA_VERSION=N        the version that it reports, and beyond which look-ups find nothing
+//   TEST_CUDA_PRIVATE=NAME     a look-up of NAME gives a function that is not exported
+//   TEST_CUDA_EVENT_LIMIT=N    no more events than this can be made
+//
+// What else takes time, all 0 unless set:
+//   TEST_CUDA_KERNEL_US=N      a kernel whose name gives none
+//   TEST_CUDA_COPY_MB_PER_S=N  copies, fills and prefetches, at this rate
+//   TEST_CUDA_COMPILE_US=N     each load and each step of a link
+//   TEST_CUDA_PTX_US=N         besides, loading an image that starts with ".version"
+//   TEST_CUDA_QUERY_US=N       asking for CU_DEVICE_ATTRIBUTE_CLOCK_RATE
+//   TEST_CUDA_EVENT_NS=N       the host's part of recording an event
 #pragma once
 
 #define __CUDA_API_VERSION_INTERNAL // every symbol under its own name
 #include <cuda.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,15 +32,21 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { DEVICE_LIMIT = 2, NO_DEVICE = -1, KERNEL_LIMIT = 4096 };
+enum { DEVICE_LIMIT = 2, NO_DEVICE = -1, NO_KERNEL = -1, KERNEL_LIMIT = 4096 };
 
 struct CUctx_st {
   int device, references;
   bool active;
+  unsigned generation; // counts its ends
+  CUresult error;      // of a kernel that faulted
+  // When all that was submitted is done: on any stream (0 until something takes time), on the
+  // legacy stream, and on the blocking ones.
+  _Atomic uint64_t ready_at;
+  uint64_t legacy_ready_at, blocking_ready_at;
 };
 
 struct CUgraph_st {
-  bool capturing;
+  bool capturing, invalidated;
   struct test_cuda_command *commands;
   size_t count;
 };
@@ -34,6 +54,8 @@ struct CUgraph_st {
 struct CUstream_st {
   CUcontext context;
   int number;
+  bool is_legacy, non_blocking;
+  uint64_t ready_at;
   CUgraph capture; // the latest that it was part of
 };
 
@@ -41,6 +63,7 @@ enum kind { DEVICE, HOST, SHARED, KIND_COUNT };
 
 struct block {
   char *start;
+  void *storage; // to be freed; `start` is aligned within it
   size_t bytes;
   size_t padding; // those of its bytes that nobody asked for
   enum kind kind;
@@ -62,8 +85,9 @@ enum count {
   QUEUED_WAITS,
   EVENT_SIGNALS,
   CROSSING_PREFETCHES,
-  WRONG_HANDLES, // a CUkernel given for a CUfunction, or the reverse
+  WRONG_HANDLES, // a CUkernel for a CUfunction or the reverse, or an event of an ended context
   QUERIES,       // of contexts, streams, pointers and names: what a tracer asks
+  EVENTS_MADE,
   COUNT_COUNT,
 };
 
@@ -90,16 +114,42 @@ extern const struct export {
 entries[];
 
 int setting(const char *variable, int otherwise);
+// The same, read only once. It must not be negative.
+#define SETTING(variable, otherwise)                                                               \
+  ({                                                                                               \
+    static _Atomic int kept = -1;                                                                  \
+    kept < 0 ? kept = setting(variable, otherwise) : kept;                                         \
+  })
+
 CUresult device_check(CUdevice device);
 size_t device_memory(CUdevice device);
 
-CUcontext context_current(void); // NULL if there is none, or it has ended
+CUcontext context_current(void);          // NULL if there is none, or it has ended
+CUstream stream_resolve(CUstream stream); // also a default one
 CUcontext stream_context(CUstream stream);
+CUresult stream_check(CUstream stream); // whether it can take a command
 bool stream_captures(CUstream stream);
 // Counts a queue operation. False, counting nothing, if the stream is capturing.
 bool stream_runs(CUstream stream);
 // The same for a kernel or transfer, which is also observed, or added to the graph.
 bool stream_submit(CUstream stream, struct test_cuda_command command);
+
+// Nanoseconds of CLOCK_MONOTONIC.
+uint64_t time_now(void);
+void wait_until(uint64_t ns);
+void take_time(uint64_t ns);
+uint64_t stream_ready_at(CUstream stream);
+void stream_hold_until(CUstream stream, uint64_t ns);
+// Sets the command's start. `kernel` is its index in the tally.
+void timeline_run(CUstream stream, struct test_cuda_command *command, int kernel);
+
+// For the tally at exit. A kernel's idle time is known once timeline_busy has run.
+struct busy_time {
+  uint64_t ns, first_start, last_end;
+} timeline_busy(int device, bool with_kernels_only);
+struct kernel_time {
+  uint64_t ns, idle_before_ns;
+} timeline_kernel(int kernel);
 
 // Allocates `bytes`, unless `start` is given. Returns NULL if the device is full.
 struct block *block_add(struct block model);

@@ -1,4 +1,5 @@
 // Modules, libraries, links and launches. Any image but an empty one loads, and has every kernel.
+#include <ctype.h>
 #include <unistd.h>
 
 #include "tests/cuda/driver/driver.h"
@@ -8,6 +9,8 @@ struct CUfunc_st {
   int index;      // in the tally
   bool is_kernel; // a CUkernel
   CUfunction next;
+  uint64_t ns;
+  bool per_block, faults;
 };
 
 struct CUmod_st {
@@ -22,6 +25,7 @@ static void compile(void) {
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   if (!image || !*(const char *)image) return CUDA_ERROR_INVALID_IMAGE;
   compile();
+  if (!strncmp(image, ".version", 8)) take_time(1000ULL * SETTING("TEST_CUDA_PTX_US", 0));
   *module = malloc(sizeof **module);
   (*module)->functions = NULL;
   return CUDA_SUCCESS;
@@ -48,10 +52,22 @@ CUresult cuModuleUnload(CUmodule module) {
   return CUDA_SUCCESS;
 }
 
+static uint64_t microseconds_in(const char *name) {
+  for (const char *at = name; (at = strchr(at, '_')); at++) {
+    char *end;
+    uint64_t number = strtoull(at + 1, &end, 10);
+    if (isdigit(at[1]) && !strncmp(end, "us", 2)) return number;
+  }
+  return SETTING("TEST_CUDA_KERNEL_US", 0);
+}
+
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
   if (!name || !*name) return CUDA_ERROR_NOT_FOUND;
   *function = malloc(sizeof **function);
-  **function = (struct CUfunc_st){strdup(name), tally_kernel(name), false, module->functions};
+  **function = (struct CUfunc_st){
+      strdup(name),           tally_kernel(name),           false,
+      module->functions,      1000 * microseconds_in(name), strstr(name, "us_per_block"),
+      strstr(name, "_faults")};
   module->functions = *function;
   return CUDA_SUCCESS;
 }
@@ -115,6 +131,17 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
   return CUDA_SUCCESS;
 }
 
+CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
+                              CUdevice device) {
+  return cuFuncGetAttribute(value, attribute, (CUfunction)kernel);
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int size,
+                                                     size_t shared) {
+  *blocks = 4;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
   return CUDA_SUCCESS;
 }
@@ -149,11 +176,16 @@ CUresult cuLinkDestroy(CUlinkState link) {
 }
 
 CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream) {
-  if (!stream_context(stream)) return CUDA_ERROR_INVALID_CONTEXT;
+  if (stream_check(stream)) return stream_check(stream);
   if (!function) return CUDA_ERROR_INVALID_HANDLE;
   if (!width || !height) return CUDA_ERROR_INVALID_VALUE;
-  struct test_cuda_command command = {.kernel = tally_kernel_name(function->index)};
-  if (stream_submit(stream, command)) tally()->launches[function->index]++;
+  struct test_cuda_command command = {.kernel = tally_kernel_name(function->index),
+                                      .kernel_index = function->index,
+                                      .ns = function->ns *
+                                            (function->per_block ? width * height : 1)};
+  if (!stream_submit(stream, command)) return CUDA_SUCCESS;
+  tally()->launches[function->index]++;
+  if (function->faults) stream_context(stream)->error = CUDA_ERROR_ILLEGAL_ADDRESS;
   return CUDA_SUCCESS;
 }
 

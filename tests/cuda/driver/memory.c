@@ -4,6 +4,8 @@
 
 #include "tests/cuda/driver/driver.h"
 
+enum { ALIGNMENT = 512 };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *by_address;
 static struct block all = {.previous = &all, .next = &all};
@@ -31,7 +33,11 @@ static struct block *add(struct block model) {
       model.bytes > device_memory(model.device) - tally_device_bytes(model.device))
     return NULL;
   model.borrowed = model.start;
-  if (!model.start && !(model.start = calloc(1, model.bytes))) return NULL;
+  if (!model.start) {
+    if (model.bytes > SIZE_MAX / 2 || !(model.storage = calloc(1, model.bytes + ALIGNMENT)))
+      return NULL;
+    model.start = (char *)model.storage + -(uintptr_t)model.storage % ALIGNMENT;
+  }
   struct block *block = malloc(sizeof *block);
   *block = model;
   block->references = 1;
@@ -62,7 +68,7 @@ static void release(struct block *block) {
     release(block->physical);
   else
     tally_free(block);
-  if (!block->borrowed) free(block->start);
+  free(block->storage);
   free(block);
 }
 
@@ -106,6 +112,7 @@ static CUresult free_kind(const void *start, bool on_host, bool borrowed) {
   const struct block *block = block_at(start);
   if (!block || (block->kind == HOST) != on_host || block->borrowed != borrowed)
     return CUDA_ERROR_INVALID_VALUE;
+  if (block->owner) wait_until(block->owner->ready_at);
   return block_release(start);
 }
 
@@ -169,8 +176,18 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
       *value = block && block->kind == SHARED;
     else if (attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
       *value = block ? block->device : CU_DEVICE_INVALID;
+    else if (attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER ||
+             attributes[i] == CU_POINTER_ATTRIBUTE_HOST_POINTER)
+      *(CUdeviceptr *)values[i] = block ? address : 0;
+    else if (attributes[i] == CU_POINTER_ATTRIBUTE_CONTEXT)
+      *(CUcontext *)values[i] = block ? block->owner : NULL;
     else
       return CUDA_ERROR_INVALID_VALUE;
   }
   return CUDA_SUCCESS;
+}
+
+CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
+  if (!block_at((void *)address)) return CUDA_ERROR_INVALID_VALUE;
+  return cuPointerGetAttributes(1, &attribute, &value, address);
 }

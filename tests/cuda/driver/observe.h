@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // The first four are in the order of 2 * (from a device) + (to a device).
 enum direction {
@@ -22,6 +23,8 @@ struct test_cuda_command {
   size_t bytes;
   int device, stream; // default streams are number 0
   bool from_graph;
+  int kernel_index;      // in the tally
+  uint64_t start_ns, ns; // on CLOCK_MONOTONIC; both 0 if it takes no time
 };
 
 // The observer is called for each command that runs, on the thread that submitted it.

@@ -121,3 +121,9 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
                         size_t count) {
   return CUDA_SUCCESS;
 }
+
+CUresult cuMemGetAllocationGranularity(size_t *bytes, const CUmemAllocationProp *properties,
+                                       CUmemAllocationGranularity_flags which) {
+  *bytes = 2 << 20;
+  return CUDA_SUCCESS;
+}

@@ -1,24 +1,24 @@
-// Streams, events, capture and graphs. What a graph holds is observed, but not tallied.
+// Streams, capture and graphs. What a graph holds is observed and timed, but not counted.
 #include "tests/cuda/driver/driver.h"
 
-struct CUevent_st {
-  CUgraph capture;
-  bool polled;
-};
+static __thread struct CUstream_st legacy_stream = {.is_legacy = true}, own_stream;
 
-static __thread struct CUstream_st legacy_stream, own_stream;
-
-static CUstream resolve(CUstream stream) {
+CUstream stream_resolve(CUstream stream) {
   if (stream == CU_STREAM_PER_THREAD) return &own_stream;
   return !stream || stream == CU_STREAM_LEGACY ? &legacy_stream : stream;
 }
 
 CUcontext stream_context(CUstream stream) {
-  return resolve(stream)->context ? resolve(stream)->context : context_current();
+  return stream_resolve(stream)->context ? stream_resolve(stream)->context : context_current();
+}
+
+CUresult stream_check(CUstream stream) {
+  CUcontext context = stream_context(stream);
+  return context ? context->error : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 bool stream_captures(CUstream stream) {
-  return resolve(stream)->capture && resolve(stream)->capture->capturing;
+  return stream_resolve(stream)->capture && stream_resolve(stream)->capture->capturing;
 }
 
 bool stream_runs(CUstream stream) {
@@ -31,18 +31,20 @@ static void (*observer)(const struct test_cuda_command *);
 
 void test_cuda_observe(void (*function)(const struct test_cuda_command *)) { observer = function; }
 
-static void observe(CUstream stream, struct test_cuda_command command) {
+static void run(CUstream stream, struct test_cuda_command command) {
+  if (command.ns) timeline_run(stream, &command, command.kernel ? command.kernel_index : NO_KERNEL);
+  if (!observer) return;
   command.device = stream_context(stream)->device;
-  command.stream = resolve(stream)->number;
+  command.stream = stream_resolve(stream)->number;
   observer(&command);
 }
 
 bool stream_submit(CUstream stream, struct test_cuda_command command) {
   if (stream_runs(stream)) {
-    if (observer) observe(stream, command);
+    run(stream, command);
     return true;
   }
-  CUgraph graph = resolve(stream)->capture;
+  CUgraph graph = stream_resolve(stream)->capture;
   graph->commands = reallocarray(graph->commands, graph->count + 1, sizeof command);
   command.from_graph = true;
   graph->commands[graph->count++] = command;
@@ -58,7 +60,18 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   if (!context_current()) return CUDA_ERROR_INVALID_CONTEXT;
   static _Atomic int streams_made;
   *stream = malloc(sizeof **stream);
-  **stream = (struct CUstream_st){.context = context_current(), .number = ++streams_made};
+  **stream = (struct CUstream_st){.context = context_current(),
+                                  .number = ++streams_made,
+                                  .non_blocking = flags & CU_STREAM_NON_BLOCKING};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority) {
+  return cuStreamCreate(stream, flags);
+}
+
+CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) {
+  *flags = stream_resolve(stream)->non_blocking ? CU_STREAM_NON_BLOCKING : CU_STREAM_DEFAULT;
   return CUDA_SUCCESS;
 }
 
@@ -74,16 +87,15 @@ CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
 
 CUresult cuStreamSynchronize(CUstream stream) {
   if (stream_captures(stream)) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-  return cuCtxSynchronize_v2(stream_context(stream));
+  if (stream_check(stream)) return stream_check(stream);
+  wait_until(stream_ready_at(stream));
+  tally()->count[HOST_WAITS]++;
+  return CUDA_SUCCESS;
 }
 
-CUresult cuStreamQuery(CUstream stream) { return CUDA_SUCCESS; }
-
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
-  bool may_join = resolve(stream) != &legacy_stream;
-  if (may_join && event->capture && event->capture->capturing)
-    resolve(stream)->capture = event->capture;
-  return queue(stream, QUEUED_WAITS);
+CUresult cuStreamQuery(CUstream stream) {
+  if (stream_check(stream)) return stream_check(stream);
+  return time_now() < stream_ready_at(stream) ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 
 CUresult cuStreamWaitValue32_v2(CUstream stream, CUdeviceptr address, cuuint32_t value,
@@ -98,48 +110,10 @@ CUresult cuStreamWriteValue32_v2(CUstream stream, CUdeviceptr address, cuuint32_
 }
 
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
-  if (stream_runs(stream)) function(data);
+  if (!stream_runs(stream)) return CUDA_SUCCESS;
+  wait_until(stream_ready_at(stream));
+  function(data);
   return CUDA_SUCCESS;
-}
-
-CUresult cuEventCreate(CUevent *event, unsigned flags) {
-  *event = calloc(1, sizeof **event);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuEventDestroy_v2(CUevent event) {
-  free(event);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuEventRecord(CUevent event, CUstream stream) {
-  *event = (struct CUevent_st){.capture = resolve(stream)->capture};
-  return queue(stream, EVENT_SIGNALS);
-}
-
-CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
-  return cuEventRecord(event, stream);
-}
-
-// Not ready the first time.
-CUresult cuEventQuery(CUevent event) {
-  if (event->polled) return CUDA_SUCCESS;
-  event->polled = true;
-  return CUDA_ERROR_NOT_READY;
-}
-
-CUresult cuEventSynchronize(CUevent event) {
-  tally()->count[HOST_WAITS]++;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
-  *milliseconds = 1;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end) {
-  return cuEventElapsedTime(milliseconds, start, end);
 }
 
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
@@ -148,16 +122,16 @@ CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
 }
 
 CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
-  if (resolve(stream) == &legacy_stream) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  if (stream_resolve(stream) == &legacy_stream) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   if (stream_captures(stream)) return CUDA_ERROR_ILLEGAL_STATE;
-  cuGraphCreate(&resolve(stream)->capture, 0);
-  resolve(stream)->capture->capturing = true;
+  cuGraphCreate(&stream_resolve(stream)->capture, 0);
+  stream_resolve(stream)->capture->capturing = true;
   return CUDA_SUCCESS;
 }
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
   if (!stream_captures(stream)) return CUDA_ERROR_ILLEGAL_STATE;
-  *graph = resolve(stream)->capture;
+  *graph = stream_resolve(stream)->capture;
   (*graph)->capturing = false;
   return CUDA_SUCCESS;
 }
@@ -169,6 +143,14 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  static __thread CUstreamCaptureMode own;
+  CUstreamCaptureMode earlier = own;
+  own = *mode;
+  *mode = earlier;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *runnable, CUgraph graph,
                                      unsigned long long flags) {
   *runnable = (CUgraphExec)graph;
@@ -177,7 +159,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *runnable, CUgraph graph,
 
 CUresult cuGraphLaunch(CUgraphExec runnable, CUstream stream) {
   CUgraph graph = (CUgraph)runnable;
-  for (size_t i = 0; observer && i < graph->count; i++) observe(stream, graph->commands[i]);
+  for (size_t i = 0; i < graph->count; i++) run(stream, graph->commands[i]);
   return queue(stream, GRAPH_LAUNCHES);
 }
 

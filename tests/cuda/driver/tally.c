@@ -76,7 +76,8 @@ static void write_commands(FILE *file, const struct tally *sum) {
   static const char *const names[COUNT_COUNT] = {
       "host_to_host", "host_to_device", "device_to_host",      "device_to_device", "peer",
       "fill",         "migrate",        "queue_operations",    "graph_launches",   "host_waits",
-      "queued_waits", "event_signals",  "crossing_prefetches", "wrong_handles",    "queries"};
+      "queued_waits", "event_signals",  "crossing_prefetches", "wrong_handles",    "queries",
+      "events_made"};
   for (int i = DIRECTION_COUNT; i < COUNT_COUNT; i++)
     fprintf(file, ", \"%s\": %zu", names[i], sum->count[i]);
   fputs(", \"transfers\": {", file);
@@ -85,6 +86,21 @@ static void write_commands(FILE *file, const struct tally *sum) {
   fputs("}, \"kernels\": {", file);
   for (int i = 0; i < kernel_count; i++)
     fprintf(file, "%s\"%s\": %zu", i ? ", " : "", kernel_names[i], sum->launches[i]);
+  fputs("}", file);
+}
+
+// A span runs from the start of a device's first command to the end of its last.
+static void write_times(FILE *file) {
+  fputs(", \"device_times\": [", file);
+  for (int i = 0; i < DEVICE_LIMIT; i++) {
+    struct busy_time any = timeline_busy(i, false);
+    fprintf(file, "%s{\"busy_ms\": %f, \"kernel_busy_ms\": %f, \"span_ms\": %f}", i ? ", " : "",
+            any.ns / 1e6, timeline_busy(i, true).ns / 1e6, (any.last_end - any.first_start) / 1e6);
+  }
+  fputs("], \"kernel_times\": {", file);
+  for (int i = 0; i < kernel_count; i++)
+    fprintf(file, "%s\"%s\": {\"time_ms\": %f, \"idle_before_ms\": %f}", i ? ", " : "",
+            kernel_names[i], timeline_kernel(i).ns / 1e6, timeline_kernel(i).idle_before_ns / 1e6);
   fputs("}", file);
 }
 
@@ -101,6 +117,7 @@ __attribute__((destructor)) static void write_tally(void) {
   fputs("{", file);
   write_memory(file);
   write_commands(file, &sum);
+  write_times(file);
   fputs("}\n", file);
   fclose(file);
 }

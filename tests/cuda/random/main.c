@@ -7,6 +7,7 @@
 static struct workplace {
   CUcontext context;
   CUstream streams[2];
+  CUevent event;
 } places[4], *place;
 
 static struct kernel {
@@ -17,7 +18,7 @@ static struct kernel {
 
 CUcontext context;
 CUstream stream;
-static CUevent event;
+static CUevent event; // of the stream's context
 static unsigned short seed[3];
 
 unsigned below(unsigned limit) { return nrand48(seed) % limit; }
@@ -34,6 +35,7 @@ static void place_open(void) {
     CALL(cuCtxCreate_v4, &context, NULL, 0, device);
   CALL(cuCtxSetCurrent, place->context = context);
   for (int i = 0; i < 2; i++) CALL(cuStreamCreate, &place->streams[i], 0);
+  CALL(cuEventCreate, &place->event, 0);
 }
 
 // Every way to end a context, after a release that must not.
@@ -115,6 +117,7 @@ static void capture_and_run(void) {
   CUstream others[] = {origin, origin, place->streams[1], NULL};
   CUgraph graph;
   CUgraphExec runnable;
+  event = place->event;
   CALL(cuStreamBeginCapture_v2, origin, CU_STREAM_CAPTURE_MODE_RELAXED);
   for (int i = below(20); i; i--) {
     stream = others[below(4)];
@@ -138,8 +141,10 @@ static void step(void) {
   place = &places[below(4)];
   CALL(cuCtxSetCurrent, context = place->context);
   // A stream need not be the current context's.
-  CUstream choices[] = {NULL, CU_STREAM_LEGACY, place->streams[0], places[below(4)].streams[1]};
+  const struct workplace *any = &places[below(4)];
+  CUstream choices[] = {NULL, CU_STREAM_LEGACY, place->streams[0], any->streams[1]};
   stream = choices[below(4)];
+  event = stream == any->streams[1] ? any->event : place->event;
   switch (below(100)) {
   case 0:
     stream = NULL;
@@ -163,7 +168,6 @@ int main(int argc, char **argv) {
   CALL(cuInit, 0);
   for (place = places; place < places + 4; place++) place_open();
   for (int i = 0; i < 6; i++) kernel_replace(&kernels[i]);
-  CALL(cuEventCreate, &event, 0);
   for (int i = atoi(argv[4]); i; i--) step();
   routes_print_calls();
 }
