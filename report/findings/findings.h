@@ -8,11 +8,13 @@ enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 struct finding {
   const char *rule;
   enum severity severity;
-  const char *message, *advice; // a sentence each; writers escape and wrap them
-  double count, bytes, time_ms; // NAN where one does not apply
-  const struct stack *stack;    // may be NULL
-  bool sampled;                 // the stack stands for calls whose own were not all taken
-  bool is_intended;             // it explains what is no fault, so `check` passes it
+  const char *message, *advice;    // a sentence each; writers escape and wrap them
+  double count, bytes, time_ms;    // NAN where one does not apply
+  const struct stack *stack;       // may be NULL
+  bool sampled;                    // the stack stands for calls whose own were not all taken
+  bool is_intended;                // it explains what is no fault, so `check` passes it
+  double saving_ms[2];             // what a fix would save, low and high; both 0 if unknown
+  LIST(const struct stack) places; // all of them, where one finding stands for several
 };
 
 // Fills report->findings, by severity, then time, then bytes. report_finish calls it, last. It also

@@ -110,6 +110,8 @@ static void report_the_rest(struct suspects *suspects, size_t first) {
                          .advice = "Mend the larger ones, and trace again to see these."};
   for (size_t i = first; i < suspects->all.count; i++) {
     const struct finding *finding = &suspects->all.rows[i]->finding;
+    if (finding->severity < rest.severity) rest.severity = finding->severity;
+    LIST_ADD(&suspects->report->arena, rest.places, finding->stack);
     rest.count += finding->count;
     rest.bytes += finding->bytes;
     rest.time_ms += finding->time_ms;

@@ -57,6 +57,7 @@ void judge_baseline(struct verdict *verdict, const struct side *baseline,
   if (!compared) fail("%s has no count or size to compare", baseline->path);
   if (missing) notice("not compared, since %s has no figure for %s", baseline->path, missing);
   if (verdict->failed > failed) return show_rows_that_grew(verdict, baseline);
+  doubt_if_short(verdict, "the baseline");
   verdict_add(verdict, true, "none of %zu counts and sizes grew%s from %s%s", compared,
               tolerance_percent > 0 ? arena_printf(arena, " by over %g%%", tolerance_percent) : "",
               baseline->path,

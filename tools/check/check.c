@@ -18,7 +18,9 @@ struct condition {
 static struct arena arena;
 static LIST(struct condition) conditions;
 static char *baseline_path;
-static const char *tolerance;
+static const char *tolerance, *severity;
+static suppression_list suppressions;
+static bool has_suppressions;
 
 static void take_condition(const struct flag *flag, const char *value) {
   struct condition condition = {flag->name, value};
@@ -45,6 +47,24 @@ static void take_tolerance(const struct flag *flag, const char *value) {
   tolerance = trimmed(&arena, value, strlen(value));
 }
 
+static void take_severity(const struct flag *flag, const char *value) {
+  (void)flag;
+  severity = trimmed(&arena, value, strlen(value));
+}
+
+static void take_suppressions(const struct flag *flag, const char *value) {
+  (void)flag;
+  has_suppressions = true;
+  suppressions_read(&arena, &suppressions, arena_copy(&arena, value, strlen(value)));
+}
+
+static enum severity least_severity(void) {
+  if (!severity) return SEVERITY_NOTE;
+  for (enum severity each = SEVERITY_ERROR; each <= SEVERITY_NOTE; each++)
+    if (is_typed_as(severity_name(each), severity)) return each;
+  fail("--severity needs error, warning or note, not '%s'", severity);
+}
+
 void verdict_add(struct verdict *verdict, bool passed, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -56,12 +76,16 @@ void verdict_add(struct verdict *verdict, bool passed, const char *format, ...) 
 }
 
 static void judge_all(struct verdict *verdict) {
+  bool names_a_rule = false;
   LIST_EACH (condition, conditions) {
     if (!strcmp(condition->flag, "fail-on"))
-      judge_rule(verdict, condition->text);
+      names_a_rule |= judge_rule(verdict, condition->text);
     else
       judge_limit(verdict, condition->text, !strcmp(condition->flag, "max"));
   }
+  if (severity && !names_a_rule) judge_every_rule(verdict);
+  if (has_suppressions && !severity && !names_a_rule)
+    fail("--suppressions needs findings to check: give --fail-on RULE or --severity");
   if (!baseline_path) return;
   double percent = tolerance ? figure_parse(tolerance, UNIT_PERCENT, "--tolerance") : 0;
   struct side baseline = side_load(baseline_path);
@@ -74,22 +98,26 @@ static void warn_of_unfinished(const struct report *report) {
   size_t count = 0;
   LIST_EACH (process, report->processes) count += process->state != PROCESS_EXITED;
   if (count)
-    notice("%zu of %zu processes did not exit normally, so their counts may be short and their "
-           "leaks are unknown; --fail-on unfinished makes that a failure",
+    notice("%zu of %zu processes did not exit normally, so their counts may be short and only "
+           "leaks that grew are known; --fail-on unfinished makes that a failure",
            count, report->processes.count);
 }
 
 static int run(int count, char **paths) {
   if (!count) fail("check needs a profile, or a directory of them");
   if (tolerance && !baseline_path) fail("--tolerance needs --baseline");
-  if (!conditions.count && !baseline_path)
-    fail("nothing to check: give --max, --min, --baseline or --fail-on");
+  if (!conditions.count && !baseline_path && !severity)
+    fail("nothing to check: give --max, --min, --baseline, --fail-on or --severity");
   char *text;
   size_t size;
-  struct verdict verdict = {.report = report_load(paths, count),
+  struct verdict verdict = {.least_severity = least_severity(),
+                            .suppressions = suppressions,
+                            .report = report_load(paths, count),
                             .out = allocated(open_memstream(&text, &size))};
   judge_all(&verdict);
   if (fclose(verdict.out)) out_of_memory();
+  if (verdict.doubt && verdict.failed == verdict.doubtful_failures) fail("%s", verdict.doubt);
+  name_unused_suppressions(&verdict);
   if (!verdict.failed) warn_of_unfinished(verdict.report);
   printf("%s%zu passed, %zu failed\n", text, verdict.passed, verdict.failed);
   free(text);
@@ -107,6 +135,12 @@ static const struct flag flags[] = {
      .take = take_tolerance},
     {"fail-on", 0, "RULE,...", "fail on a finding of these rules, on gaps or on unfinished",
      .take = take_rules},
+    {"severity", 0, "LEVEL",
+     "count only findings of at least LEVEL (note, warning or error); with no rule named, those of "
+     "every rule",
+     .take = take_severity},
+    {"suppressions", 0, "FILE", "pass over the findings that FILE lists, one RULE:PATTERN a line",
+     .take = take_suppressions},
     GROUP_FLAG,
     {0},
 };
@@ -120,7 +154,8 @@ const struct verb check_verb = {
         "summaries, such as peak_memory_usage or kernel_submissions, or a kernel group. Sizes may "
         "be typed as 64K or 1.5GiB, and times as 40us or 1.5s; a bare time is in milliseconds.\n"
         "The exit status is 0 if all conditions hold and 1 if one does not. It is 2 if there is no "
-        "profile, or if a condition is about something that the run did not measure.",
+        "profile, or if a condition is about something that the run did not measure, or counted "
+        "only in part.",
     .flags = flags,
     .run = run,
 };

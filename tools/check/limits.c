@@ -100,6 +100,10 @@ void judge_limit(struct verdict *verdict, const char *text, bool is_maximum) {
          "lists the gaps",
          figure.key);
   bool passed = is_maximum ? figure.value <= limit : figure.value >= limit;
+  // Lost events can only have made a sum too low, but move a ratio either way.
+  bool is_sum = figure.unit == UNIT_COUNT || figure.unit == UNIT_BYTES || figure.unit == UNIT_MS;
+  if ((!is_sum || passed == is_maximum) && doubt_if_short(verdict, figure.key))
+    verdict->doubtful_failures += !passed;
   static const char *const relations[2][2] = {{"below the minimum of", "at least"},
                                               {"above the maximum of", "at most"}};
   verdict_add(verdict, passed, "%s is %s, %s %s", figure.key,

@@ -1,4 +1,4 @@
-// --fail-on
+// --fail-on and --severity
 #include <string.h>
 
 #include "report/findings/findings.h"
@@ -33,32 +33,55 @@ static void require_evidence(const struct report *report, const char *rule) {
           "repeated_upload cannot be checked: trace with --hash-copies or GPUTRACE_HASH_COPIES=on");
 }
 
+// `rule` is NULL for all of them.
 static void judge_findings(struct verdict *verdict, const char *rule) {
   struct report *report = verdict->report;
-  size_t failed = verdict->failed;
+  struct arena *arena = &report->arena;
+  size_t failed = verdict->failed, suppressed = 0;
   LIST_EACH (finding, report->findings) {
-    if (strcmp(finding->rule, rule) || finding->is_intended) continue;
+    if ((rule && strcmp(finding->rule, rule)) || finding->is_intended ||
+        finding->severity > verdict->least_severity)
+      continue;
+    const struct stack *stack;
+    if (suppressions_cover(&verdict->suppressions, finding, &stack)) {
+      suppressed++;
+      continue;
+    }
     const char *place =
-        stack_lead(finding->stack)
-            ? arena_printf(&report->arena, " at %s", stack_words(&report->arena, finding->stack))
-            : "";
-    verdict_add(verdict, false, "%s%s: %s", rule, place, finding->message);
+        stack_lead(stack) ? arena_printf(arena, " at %s", stack_words(arena, stack)) : "";
+    verdict_add(verdict, false, "%s%s: %s", finding->rule, place, finding->message);
   }
   if (verdict->failed > failed) return;
-  require_evidence(report, rule);
-  verdict_add(verdict, true, "no %s", rule);
+  if (rule) require_evidence(report, rule);
+  doubt_if_short(verdict, rule ?: "findings");
+  static const char *const ranges[] = {[SEVERITY_ERROR] = " that is an error",
+                                       [SEVERITY_WARNING] = " that is a warning or an error",
+                                       [SEVERITY_NOTE] = ""};
+  verdict_add(verdict, true, "no %s%s%s", rule ?: "finding", ranges[verdict->least_severity],
+              suppressed ? arena_printf(arena, " (%zu suppressed)", suppressed) : "");
 }
 
-void judge_rule(struct verdict *verdict, const char *name) {
+void judge_every_rule(struct verdict *verdict) { judge_findings(verdict, NULL); }
+
+bool judge_rule(struct verdict *verdict, const char *name) {
   struct nearest nearest = {.typed = name};
-  if (nearest_offer(&nearest, "gaps")) return judge_gaps(verdict);
-  if (nearest_offer(&nearest, "unfinished")) return judge_unfinished(verdict);
+  if (nearest_offer(&nearest, "gaps")) return judge_gaps(verdict), false;
+  if (nearest_offer(&nearest, "unfinished")) return judge_unfinished(verdict), false;
   const char *all = "gaps, unfinished", *rule;
   for (size_t i = 0; (rule = finding_rule_name(i)); i++) {
-    if (nearest_offer(&nearest, rule)) return judge_findings(verdict, rule);
+    if (nearest_offer(&nearest, rule)) return judge_findings(verdict, rule), true;
     all = arena_printf(&verdict->report->arena, "%s, %s", all, rule);
   }
   const char *guess = nearest_guess(&verdict->report->arena, &nearest);
   if (*guess) fail("unknown rule '%s'%s", name, guess);
   fail("unknown rule '%s'; the rules are %s", name, all);
+}
+
+void name_unused_suppressions(struct verdict *verdict) {
+  const struct stack *unlisted;
+  LIST_EACH (finding, verdict->report->findings)
+    suppressions_cover(&verdict->suppressions, finding, &unlisted);
+  LIST_EACH (entry, verdict->suppressions)
+    if (!entry->matched)
+      notice("%s, line %zu: '%s' matched no finding", entry->path, entry->line, entry->text);
 }
