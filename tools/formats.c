@@ -6,6 +6,7 @@
 #include "report/writers/folded.h"
 #include "report/writers/html/html.h"
 #include "report/writers/json.h"
+#include "report/writers/prometheus.h"
 #include "report/writers/text.h"
 #include "report/writers/trace/trace.h"
 #include "tools/verb.h"
@@ -36,5 +37,6 @@ const struct format formats[] = {
     {"html", html_write, NULL},
     {"trace", write_trace, trace_objection},
     {"folded", folded_write, NULL},
+    {"prometheus", prometheus_write, NULL},
     {NULL, NULL, NULL},
 };

@@ -7,6 +7,8 @@
   VERB(diff)                                                                                       \
   VERB(check)                                                                                      \
   VERB(top)                                                                                        \
+  VERB(jobs)                                                                                       \
+  VERB(library)                                                                                    \
   VERB(devices)                                                                                    \
   VERB(latency)                                                                                    \
   /* the end of the list */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,8 +11,7 @@
 
 #define LIBRARY_NAME "libgputrace.so"
 
-// Returns it to free.
-static char *find_directory(struct arena *arena) {
+static const char *find_directory(struct arena *arena) {
   // Where it was installed, which may be a multiarch directory; then as in the build tree.
   static const char *const places[] = {LIBRARY_DIRECTORY, "../lib", "."};
   char *own = realpath("/proc/self/exe", NULL);
@@ -21,15 +21,20 @@ static char *find_directory(struct arena *arena) {
     const char *place = arena_printf(arena, "%s/%s", own, places[i]);
     if (access(arena_printf(arena, "%s/" LIBRARY_NAME, place), R_OK)) continue;
     free(own);
-    return allocated(realpath(place, NULL));
+    const char *resolved = realpath(place, arena_alloc(arena, PATH_MAX));
+    if (!resolved) fail("%s: %s", place, strerror(errno));
+    return resolved;
   }
   fail("cannot find " LIBRARY_NAME ": it belongs in %s/%s", own, places[0]);
 }
 
-// LD_PRELOAD has no way to quote. A descriptor of ours gives the directory a plain name, which
+// LD_PRELOAD has no way to quote.
+bool can_be_preloaded(const char *path) { return !strpbrk(path, " :$"); }
+
+// A descriptor of ours gives the directory a plain name, which
 // lasts as long as the run and leaves nothing behind.
 static const char *plain_name(struct arena *arena, const char *directory) {
-  if (!strpbrk(directory, " :$")) return directory;
+  if (can_be_preloaded(directory)) return directory;
   int descriptor = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) fail("%s: %s", directory, strerror(errno));
   return arena_printf(arena, "/proc/%d/fd/%d", getpid(), descriptor);
@@ -42,10 +47,13 @@ static void set_joined(struct arena *arena, const char *variable, const char *fi
     out_of_memory();
 }
 
+const char *library_path(struct arena *arena) {
+  return arena_printf(arena, "%s/" LIBRARY_NAME, find_directory(arena));
+}
+
 void library_preload(struct arena *arena) {
-  char *directory = find_directory(arena);
-  const char *path = arena_printf(arena, "%s/" LIBRARY_NAME, plain_name(arena, directory));
-  free(directory);
+  const char *directory = plain_name(arena, find_directory(arena));
+  const char *path = arena_printf(arena, "%s/" LIBRARY_NAME, directory);
   // After the user's own, among which a sanitizer's runtime has to stay first.
   set_joined(arena, "LD_PRELOAD", getenv("LD_PRELOAD"), path);
   // Without this, a program built with GCC's AddressSanitizer refuses to start under any preload.

@@ -1,0 +1,1 @@
+add_test_program(job LINK test_cuda)
