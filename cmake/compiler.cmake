@@ -16,6 +16,8 @@ target_compile_options(product INTERFACE
   "$<$<COMPILE_LANGUAGE:C>:-fvisibility=hidden;-fno-plt;-Wmissing-prototypes;-Wformat=2>"
   "$<$<COMPILE_LANGUAGE:C>:-ffunction-sections;-fdata-sections>")
 target_link_options(product INTERFACE -Wl,--gc-sections)
+# Parts of libc since glibc 2.34, and libraries of their own before it.
+target_link_libraries(product INTERFACE dl pthread rt)
 if(GPUTRACE_SANITIZE)
   target_compile_options(product INTERFACE
     -fsanitize=${GPUTRACE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -5,6 +5,12 @@ else()
   set(GPUTRACE_CACHE $ENV{HOME}/.cache/gputrace)
 endif()
 
+# pip starts the build itself, so nobody has run `./dev setup`.
+if(SKBUILD)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH ${PROJECT_SOURCE_DIR}/dev headers
+    COMMAND_ERROR_IS_FATAL ANY)
+endif()
+
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # Vendor headers only: nothing that ships links a GPU library.

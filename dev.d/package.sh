@@ -1,45 +1,43 @@
 # shellcheck shell=bash disable=SC2154
-# make a .deb and a relocatable tarball in build/packages, or in the given directory
+# make a wheel, a tarball and a .deb in build/packages, or in the given directory
 need build
 need package
 umask 022
 
 packages=$(realpath -m "${1:-$build/packages}")
-tree=$build/package-build
-mkdir -p "$packages"
-# One build serves both: the loader searches /usr/lib, and the command looks in ../lib.
-build_into "$tree" -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_BUILD_TYPE=RelWithDebInfo
-(cd "$tree" && rm -f ./*.deb && cpack >/dev/null && cp ./*.deb "$packages")
+staging=$build/package-staging
+rm -rf "$staging"
+mkdir -p "$packages" "$staging"
 
-# The Debian package that a library belongs to. dpkg may know it under /lib or under /usr/lib.
-package_of() {
-  dpkg-query --search "*/$(basename "$(dirname "$1")")/$(basename "$1")" | sed -n '1s/: .*//p'
+wheel_tool() {
+  PYTHONPATH=$cache/wheel-tools PATH=$cache/wheel-tools/bin:$PATH "$@"
 }
 
-# bundle_libraries ROOT copies what ROOT's command loads, glibc aside, with its licences.
-bundle_libraries() {
-  local notices=$1/share/doc/gputrace/bundled library package
-  mkdir -p "$1/lib/gputrace" "$notices"
-  env -u LD_LIBRARY_PATH ldd "$tree/bin/gputrace" | awk '$2 == "=>" { print $3 }' |
-    while read -r library; do
-      package=$(package_of "$library")
-      [[ $package != libc6:* ]] || continue
-      install -m 644 "$library" "$1/lib/gputrace/"
-      install -m 644 "/usr/share/doc/${package%:*}/copyright" "$notices/${package%:*}"
-      dpkg-query --show --showformat \
-        "${library##*/}: apt-get source \${source:Package}=\${source:Version}\n" "$package"
-    done >"$notices/SOURCES"
-  sed -n 's/^PRETTY_NAME="\(.*\)"/Each command is for \1./p' /etc/os-release >>"$notices/SOURCES"
-  install -m 644 /usr/share/common-licenses/{GPL-2,GPL-3,LGPL-3} "$notices/"
-}
+# The .deb is the ordinary build, since it depends on the system's libraries.
+cmake -S . -B "$build" -G Ninja --log-level=WARNING >/dev/null
+cmake --build "$build" --target gputrace gputrace_library manual
+cpack --config "$build/CPackConfig.cmake" -B "$staging" >/dev/null
 
-name=gputrace-$(sed -n 's/^CMAKE_PROJECT_VERSION:.*=//p' "$tree/CMakeCache.txt")-linux-$(uname -m)
-rm -rf "${tree:?}/$name"
-cmake --install "$tree" --strip --prefix "$tree/$name" >/dev/null
-bundle_libraries "$tree/$name"
-tar -C "$tree" --sort=name --owner=0 --group=0 -czf "$packages/$name.tar.gz" "$name"
+# The wheel is what pip would build, but against an old glibc, and with its libraries inside.
+echo "Building for glibc 2.28 in $build/package-build" >&2
+GPUTRACE_PORTABLE_ROOT=$cache/portable "$venv/bin/pip" wheel --quiet --wheel-dir "$staging" . \
+  --config-settings build-dir="$build/package-build" \
+  --config-settings cmake.toolchain-file="$PWD/cmake/portable.cmake"
+wheel_tool wheel unpack --dest "$staging/unpacked" "$staging"/*.whl >/dev/null
+name=$(basename "$staging"/unpacked/*)
+tree=$staging/unpacked/$name/$name.data/data
+wheel_tool "$venv/bin/python" -B dev.d/lib/bundle.py "$cache/portable" "$tree"
+wheel_tool wheel pack --dest-dir "$staging" "$staging/unpacked/$name" >/dev/null
+# With nothing left to copy, this checks each symbol against the policy, and sets the tag.
+wheel_tool auditwheel repair --plat "manylinux_2_28_$(uname -m)" --only-plat \
+  --wheel-dir "$staging/audited" "$staging"/*.whl
 
-glibc=$(readelf --version-info "$tree/$name"/{bin/gputrace,lib/*.so,lib/gputrace/*} |
-  sed -n 's/.*Name: GLIBC_\([0-9.]*\) .*/\1/p' | sort -V | tail -1)
-echo "$packages/$(basename "$tree"/*.deb)"
-echo "$packages/$name.tar.gz (needs glibc $glibc or later)"
+# The tarball holds the same files.
+name+=-linux-$(uname -m)
+mv "$tree" "$staging/$name"
+tar -C "$staging" --sort=name --owner=0 --group=0 -czf "$staging/$name.tar.gz" "$name"
+
+for package in "$staging"/{audited/*.whl,*.tar.gz,*.deb}; do
+  cp "$package" "$packages"
+  echo "$packages/${package##*/}"
+done

@@ -1,30 +1,23 @@
 # shellcheck shell=bash disable=SC2154
 need package
-need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 
-# unpack_arm64 PACKAGE... with an apt state of its own, so that the system stays of one architecture.
-unpack_arm64() (
-  local state=$cache/arm64/apt archive
+# An OpenCL loader that runs on the oldest glibc.
+need_conda portable-opencl ocl-icd=2.3.3
+
+# That of Debian's next release, only unpacked.
+unpack_newest_glibc() (
+  local state=$cache/newest-glibc/apt mirror
+  as_root apt-get update -qq
+  # shellcheck disable=SC2016 # apt expands it
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
   mkdir -p "$state/lists/partial"
   cd "$state" || exit
-  touch status
-  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures::=arm64
-    -o APT::Sandbox::User="$(id -un)" -o Dir::State="$state" -o Dir::State::status="$state/status"
-    -o Dir::Cache="$state")
+  echo "deb $mirror testing main" >sources.list
+  local apt=(apt-get -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=-
+    -o APT::Sandbox::User="$(id -un)" -o Dir::State="$state" -o Dir::Cache="$state")
   "${apt[@]}" update
-  "${apt[@]}" install --download-only --no-install-recommends "$@" >/dev/null
-  for archive in archives/*.deb; do dpkg-deb --extract "$archive" "$cache/arm64"; done
+  "${apt[@]}" download libc6
+  dpkg-deb --extract libc6_*.deb ..
   rm -r "$state"
-  # Absolute links would lead out, to this machine's libraries.
-  find "$cache/arm64" -type l -lname '/*' | while read -r link; do
-    ln -sfn "$cache/arm64$(readlink "$link")" "$link"
-  done
 )
-once arm64 unpack_arm64 libdw-dev libiberty-dev libjansson-dev libncurses-dev libunwind-dev
-
-# The oldest glibc that the tarball runs on. From 2.38 on, glibc's headers select newer symbols.
-if dpkg --compare-versions "$(dpkg-query -W -f '${Version}' libc-bin)" lt 2.38; then
-  need_conda old-glibc sysroot_linux-64=2.34
-else
-  need_conda old-glibc sysroot_linux-64=2.39
-fi
+once newest-glibc unpack_newest_glibc

@@ -1,51 +1,44 @@
 """Installs gputrace in each way that a stranger would, away from the checkout, and traces."""
 
-import fcntl
-import json
 import os
 import re
-import shutil
+import select
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, CACHE, ROOT, built, report_of, row, run
+from harness import CACHE, COMMAND, ROOT, environment
+from package.installing import ITS_LAUNCHES, POCL, REAL_PROGRAM, fresh_venv, launches_by, succeed
 
 pytestmark = pytest.mark.vendor
 
-REAL_PROGRAM = "clpeak", "--kernel-latency"
-ITS_LAUNCHES = 20002
-POCL = {"OCL_ICD_VENDORS": "pocl.icd"}
-UNOPTIMISED = "-GNinja", "-DCMAKE_BUILD_TYPE=None"
+
+def check_that_it_traces(prefix, directory):
+    command = prefix / "bin/gputrace"
+    succeed(command, "run", "-d", "run", "--", *REAL_PROGRAM, cwd=directory, env=POCL)
+    assert launches_by(command, of=directory / "run") == ITS_LAUNCHES
+
+    library = succeed(command, "library").stdout.removesuffix("\n")
+    assert library == str(prefix / "lib/libgputrace.so")
+    preload = {"LD_PRELOAD": library, "GPUTRACE_DIR": "preloaded"}
+    succeed(*REAL_PROGRAM, cwd=directory, env=POCL | preload)
+    assert launches_by(command, of=directory / "preloaded") == ITS_LAUNCHES
 
 
-def succeed(*command, **options):
-    result = run(*command, timeout=1800, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result
+def test_the_wheel_traces_from_a_fresh_venv(venv, tmp_path):
+    check_that_it_traces(venv, tmp_path)
 
 
-def launches_in(directory):
-    return report_of(directory)["total"]["memory"]["kernel_submissions"]
+def test_pip_installs_from_a_git_url_and_uninstalls(tmp_path):
+    venv = tmp_path / "venv"
+    # The empty cache makes the build fetch its own headers. Unoptimised, it takes half as long.
+    variables = {"XDG_CACHE_HOME": tmp_path / "cache", "SKBUILD_CMAKE_BUILD_TYPE": "None"}
+    fresh_venv(venv, f"git+{ROOT.as_uri()}", env=variables)
+    check_that_it_traces(venv, tmp_path)
 
-
-@pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    """Made once, by whichever worker comes first."""
-    shared = tmp_path_factory.getbasetemp()
-    directory = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "packages"
-    with directory.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not any(directory.glob("*.tar.gz")):
-            succeed(ROOT / "dev", "package", directory, env={"GPUTRACE_BUILD": BUILD})
-    return directory
-
-
-@pytest.fixture
-def unpacked(packages, tmp_path):
-    (tarball,) = packages.glob("*.tar.gz")
-    succeed("tar", "-xf", tarball, "-C", tmp_path)
-    return (tmp_path / tarball.name.removesuffix(".tar.gz")).rename(tmp_path / "my tools")
+    succeed(venv / "bin/pip", "uninstall", "--yes", "gputrace")
+    assert [path for path in venv.rglob("*gputrace*") if path.is_file()] == []
 
 
 def test_after_the_deb_the_library_needs_no_path(packages, tmp_path):
@@ -53,67 +46,48 @@ def test_after_the_deb_the_library_needs_no_path(packages, tmp_path):
     script = Path(__file__).with_name("with_deb.sh")
     as_root = ["sudo"] if os.geteuid() else []
     succeed(*as_root, "unshare", "--mount", "bash", script, deb, *REAL_PROGRAM, cwd=tmp_path)
-    assert launches_in(tmp_path / "preloaded") == launches_in(tmp_path / "run") == ITS_LAUNCHES
+    for way in "preloaded", "run":
+        assert launches_by(COMMAND, of=tmp_path / way) == ITS_LAUNCHES
     assert "libdw1" in succeed("dpkg-deb", "--field", deb, "Depends").stdout
 
 
-def test_the_tarball_runs_under_a_path_with_a_space(unpacked, tmp_path):
-    command = unpacked / "bin/gputrace"
+def test_the_tarball_runs_under_a_path_with_a_space(packages, tmp_path):
+    (tarball,) = packages.glob("*.tar.gz")
+    succeed("tar", "-xf", tarball, "-C", tmp_path)
+    tree = (tmp_path / tarball.name.removesuffix(".tar.gz")).rename(tmp_path / "my tools")
+    command = tree / "bin/gputrace"
     succeed(command, "run", "-d", "profiles", "--", *REAL_PROGRAM, cwd=tmp_path, env=POCL)
-    assert launches_in(tmp_path / "profiles") == ITS_LAUNCHES
+    assert launches_by(command, of=tmp_path / "profiles") == ITS_LAUNCHES
 
-    notices = unpacked / "share/doc/gputrace"
+
+def test_each_bundled_library_has_its_licence_and_source(venv):
+    notices = venv / "share/doc/gputrace"
     assert (notices / "LICENSE").is_file()
     assert (notices / "NOTICE").is_file()
     sources = (notices / "bundled/SOURCES").read_text()
-    bundled = {library.name for library in (unpacked / "lib/gputrace").iterdir()}
-    assert set(re.findall(r"^(\S+): apt-get source \S+=\S+$", sources, re.M)) == bundled
+    package_of = dict(re.findall(r"^(\S+): conda-forge's (\S+) \S+ \S+$", sources, re.M))
+    assert set(package_of) == {library.name for library in (venv / "lib/gputrace").iterdir()}
+    assert all(any((notices / "bundled" / each).iterdir()) for each in package_of.values())
 
 
-def test_the_tarball_needs_nothing_but_the_oldest_glibc(unpacked, tmp_path):
-    """That glibc's loader knows nothing of this machine's libraries."""
-    (glibc,) = (CACHE / "old-glibc").glob("*/sysroot/lib64")
-    (loader,) = glibc.glob("ld-linux*")
-    old = loader, "--inhibit-cache", "--library-path", f"{glibc}:{built('cuda/driver')}"
-    command = unpacked / "bin/gputrace"
-    loaded = re.findall(r"=> (/.*) \(", succeed(*old, "--list", command).stdout)
-    assert [each for each in loaded if not each.startswith((str(glibc), str(unpacked)))] == []
-
-    # The library works when it is copied alone.
-    alone = shutil.copy(unpacked / "lib/libgputrace.so", tmp_path)
-    succeed(*old, "--preload", alone, built("cuda/call_cost"), "launch", 7, cwd=tmp_path)
-    report = json.loads(succeed(*old, command, "report", tmp_path, "--format", "json").stdout)
-    assert report["total"]["memory"]["kernel_submissions"] == 7
+def test_no_binary_names_the_machine_that_built_it(venv):
+    binaries = [venv / "bin/gputrace", venv / "lib/libgputrace.so", *venv.glob("lib/gputrace/*")]
+    paths = bytes(CACHE), bytes(ROOT) + b"/"
+    assert [
+        each.name for each in binaries if any(path in each.read_bytes() for path in paths)
+    ] == []
 
 
-def test_a_clone_builds_and_installs(tmp_path):
-    clone, prefix = tmp_path / "clone", tmp_path / "prefix"
-    succeed("git", "clone", "--quiet", ROOT.as_uri(), clone)
-    succeed("cmake", "-S", clone, "-B", clone / "out", *UNOPTIMISED)
-    succeed("cmake", "--build", clone / "out")
-    succeed("cmake", "--install", clone / "out", "--prefix", prefix)
-    shutil.rmtree(clone)
-
-    assert (prefix / "lib/libgputrace.so").is_file()
-    succeed(prefix / "bin/gputrace", "run", "-d", "profiles", *REAL_PROGRAM, cwd=tmp_path, env=POCL)
-    assert launches_in(tmp_path / "profiles") == ITS_LAUNCHES
-
-
-def test_the_cross_build_for_aarch64_traces_under_qemu(tmp_path):
-    sysroot, out = CACHE / "arm64", tmp_path / "out"
-    cross = "--toolchain", ROOT / "cmake/aarch64-linux-gnu.cmake", f"-DCMAKE_SYSROOT={sysroot}"
-    succeed("cmake", "-S", ROOT, "-B", out, *UNOPTIMISED, *cross, "-DGPUTRACE_WERROR=ON")
-    succeed("cmake", "--build", out)
-    model_gpu = [ROOT / "tests/latency" / name for name in ("model_gpu.c", "ptx.c")]
-    flags = "-shared", "-fPIC", f"-I{ROOT}", f"-I{CACHE}/cuda/include", "-Wl,-soname,libcuda.so.1"
-    succeed("aarch64-linux-gnu-gcc", *flags, *model_gpu, "-o", out / "libcuda.so.1")
-
-    # The latency probe is a CUDA program that takes the hardest route: dlopen and dlsym.
-    qemu = "qemu-aarch64", "-L", sysroot, "-E", f"LD_LIBRARY_PATH={out}"
-    command = out / "bin/gputrace"
-    preload = "-E", f"LD_PRELOAD={out}/lib/libgputrace.so"
-    traced = succeed(*qemu, *preload, command, "latency", "--range", "4K", cwd=tmp_path)
-    assert "gputrace report" in traced.stderr
-    report = json.loads(succeed(*qemu, command, "report", tmp_path, "--format", "json").stdout)
-    assert report["total"]["memory"]["kernel_submissions"] > 25
-    assert len(row(report["allocations"], bytes=4096)["stack"]) > 3
+def test_top_finds_the_hosts_terminfo(venv, tmp_path):
+    ours, theirs = os.openpty()
+    variables = {"TERM": "xterm", "TERMINFO": None, "TERMINFO_DIRS": None, "HOME": tmp_path}
+    command = [venv / "bin/gputrace", "top", tmp_path]
+    screen = b""
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, env=environment(variables)) as top:
+        while b"q quits" not in screen and select.select([ours], [], [], 30)[0]:
+            screen += os.read(ours, 4096)
+        os.write(ours, b"q")
+    os.close(ours)
+    os.close(theirs)
+    assert top.returncode == 0
+    assert b"\x1b[?1049h" in screen  # xterm's alternate screen

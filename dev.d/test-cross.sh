@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+# build for aarch64, and trace a program under QEMU
+need build
+need test
+need cross
+run_pytest tests/package/cross_build.py "$@"
