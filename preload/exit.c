@@ -68,9 +68,10 @@ static void print_summary_on_large_stack(void) {
 }
 
 static void after_all_destructors(int status, void *unused) {
-  (void)status, (void)unused;
+  (void)unused;
   if (!store_is_open()) return;
   housekeeping_stop();
+  store_header()->exit_status = status;
   if (store_finish() && options.summary) print_summary_on_large_stack();
 }
 

@@ -63,16 +63,29 @@ static bool parse_directory(const char *value, struct options *into) {
   return *value;
 }
 
-static bool parse_summary(const char *value, struct options *into) {
-  return parse_switch(value, &into->summary);
-}
+#define SWITCH_PARSER(name)                                                                        \
+  static bool parse_##name(const char *value, struct options *into) {                              \
+    return parse_switch(value, &into->name);                                                       \
+  }
+
+SWITCH_PARSER(summary)
+SWITCH_PARSER(hash_copies)
+SWITCH_PARSER(ranges)
+SWITCH_PARSER(pools)
+SWITCH_PARSER(sampling)
+SWITCH_PARSER(collectives)
 
 static bool parse_device_time(const char *value, struct options *into) {
-  return parse_switch(value, &into->device_time);
-}
-
-static bool parse_hash_copies(const char *value, struct options *into) {
-  return parse_switch(value, &into->hash_copies);
+  bool on;
+  if (parse_switch(value, &on))
+    into->device_time = on ? DEVICE_TIME_ON : DEVICE_TIME_OFF;
+  else if (is_word(value, "exact"))
+    into->device_time = DEVICE_TIME_EXACT;
+  else if (is_word(value, "sampled"))
+    into->device_time = DEVICE_TIME_SAMPLED;
+  else
+    return false;
+  return true;
 }
 
 static bool parse_stacks(const char *value, struct options *into) {
@@ -97,26 +110,37 @@ static bool parse_timeline(const char *value, struct options *into) {
   return true;
 }
 
-#define A_SWITCH "on or off"
+#define ON_BY_DEFAULT(variable, name, help)                                                        \
+  { variable, "no-" #name, 0, NULL, "off", "on", "on or off", help, parse_##name }
 
 const struct option_row option_rows[] = {
     {"GPUTRACE_DIR", "dir", 'd', "DIR", NULL, "the directory the process started in", "a directory",
      "directory for profiles, made if missing", parse_directory},
-    {"GPUTRACE_SUMMARY", "no-summary", 0, NULL, "off", "on", A_SWITCH, "print no summary",
-     parse_summary},
-    {"GPUTRACE_DEVICE_TIME", "no-device-time", 0, NULL, "off", "on", A_SWITCH,
-     "do not time commands on the device", parse_device_time},
+    ON_BY_DEFAULT("GPUTRACE_SUMMARY", summary, "print no summary"),
+    {"GPUTRACE_DEVICE_TIME", "device-time", 0, "MODE", NULL, "on", "on, exact, sampled or off",
+     "on: time the first million commands on the device where that is cheap, and otherwise a "
+     "sample; exact: all; sampled: a sample from the start; off",
+     parse_device_time},
     {"GPUTRACE_STACKS", "stacks", 0, "MODE", NULL, "auto", "auto, all or none",
-     "auto: a full stack for every allocation and failed call, and sampled ones for launches, "
-     "copies and waits; all; none: the immediate caller only",
+     "auto: recognise the stacks that have been seen, and unwind the others; all: unwind at every "
+     "call; none: the immediate caller only",
      parse_stacks},
     {"GPUTRACE_TIMELINE", "timeline", 0, "SIZE", "on", "off", "on, off or a size from 16K to 64G",
      "also keep single events, the newest that fit in SIZE bytes (64M unless given)",
      parse_timeline},
-    {"GPUTRACE_HASH_COPIES", "hash-copies", 0, NULL, "on", "off", A_SWITCH,
-     "hash uploads, to find repeated ones", parse_hash_copies},
+    {"GPUTRACE_HASH_COPIES", "hash-copies", 0, NULL, "on", "off", "on or off",
+     "hash copies, to find repeated uploads and round trips", parse_hash_copies},
+    ON_BY_DEFAULT("GPUTRACE_RANGES", ranges, "do not record the ranges that the program marks"),
+    ON_BY_DEFAULT("GPUTRACE_POOLS", pools, "do not look inside PyTorch's and SYCL's memory pools"),
+    ON_BY_DEFAULT("GPUTRACE_SAMPLING", sampling, "do not sample what the host's threads are doing"),
+    ON_BY_DEFAULT("GPUTRACE_COLLECTIVES", collectives, "do not record MPI and NCCL calls"),
 };
 
 const size_t option_row_count = sizeof option_rows / sizeof *option_rows;
 
-const struct options option_defaults = {.summary = true, .device_time = true};
+const struct options option_defaults = {.summary = true,
+                                        .ranges = true,
+                                        .pools = true,
+                                        .sampling = true,
+                                        .collectives = true,
+                                        .device_time = DEVICE_TIME_ON};

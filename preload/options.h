@@ -7,9 +7,17 @@
 
 enum stacks_mode { STACKS_AUTO, STACKS_ALL, STACKS_NONE };
 
+enum device_time_mode {
+  DEVICE_TIME_OFF,
+  DEVICE_TIME_ON, // each of the first million commands where that is cheap, then a sample
+  DEVICE_TIME_EXACT,
+  DEVICE_TIME_SAMPLED,
+};
+
 struct options {
   const char *directory; // NULL for the directory that the process started in
-  bool summary, device_time, hash_copies;
+  bool summary, hash_copies, ranges, pools, sampling, collectives;
+  enum device_time_mode device_time;
   enum stacks_mode stacks;
   uint64_t timeline_bytes; // 0 for no timeline
 };

@@ -60,7 +60,7 @@ static void start_command(const struct call *call, struct list *list, struct com
   if (event) pending_release_event(event, NULL);
   bool stale = event && !command->resets && event_note_signal(event, call, NULL);
   struct submission submission = {command->submission.work, command->submission.bytes, call->start,
-                                  site};
+                                  .site = site};
   if (!submission.work) return;
   replayed_record(submission.work, 1, submission.bytes, command->crosses_devices);
   bool borrows = command->timed_by == command->program_event;

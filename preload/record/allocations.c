@@ -3,9 +3,12 @@
 #include <stdlib.h>
 
 #include "preload/record/address_tree.h"
+#include "preload/record/blocking.h"
 #include "preload/record/gaps.h"
 #include "preload/record/ledger.h"
 #include "preload/record/recording.h"
+#include "preload/record/sites.h"
+#include "preload/record/thread_record.h"
 #include "preload/record/uploads.h"
 #include "preload/stack/stack.h"
 
@@ -158,6 +161,8 @@ void allocation_record(struct call *call, const struct memory *memory) {
   const struct api *api = call_api(call);
   uint64_t *counters = counters_of(call->thread, api);
   counters[COUNTER_ALLOCATE_TICKS] += call->ticks;
+  time_record(call, CAUSE_ALLOCATING, call->ticks);
+  call->outermost->has_line = true;
   counters[COUNTER_UNIFIED_ALLOCATIONS] += memory->unified;
   shared_add(&call->thread->activity.bytes_allocated, memory->bytes);
   profile_ref stack = stack_of_call(call);
@@ -227,15 +232,30 @@ static void undo(struct release release) {
   }
 }
 
+// Returns the call's own ticks, without its waiting for the device.
+static uint64_t book_free_time(struct call *call) {
+  static PER_PROCESS struct call_cost cost;
+  uint64_t waiting = 0;
+  counters_of(call->thread, call_api(call))[COUNTER_FREE_TICKS] += call->ticks;
+  if (call->may_block) {
+    waiting = blocking_split(&cost, call, 0);
+    waiting_record(call, waiting);
+  }
+  if (call->may_block || call->ticks >= call->thread->slow_call_ticks)
+    site_count(call, (struct site_sort){.kind = SITE_FREE}, 0)->waiting_ticks += waiting;
+  time_record(call, CAUSE_ALLOCATING, call->ticks - waiting);
+  return call->ticks - waiting;
+}
+
 void release_end(struct call *call, struct release release, bool succeeded) {
   if (!release.allocation) return;
-  if (succeeded) counters_of(call->thread, call_api(call))[COUNTER_FREE_TICKS] += call->ticks;
+  uint64_t own_ticks = succeeded ? book_free_time(call) : 0;
   if (succeeded && !release.was_last) return;
   lock_take(&ledger_lock);
   struct account *account = succeeded ? recycle(release.allocation) : NULL;
   if (!succeeded) undo(release);
   if (account) {
-    account->row->free_ticks += call->ticks;
+    account->row->free_ticks += own_ticks;
     ledger_mark(call->thread, account, call->start + call->ticks);
   }
   lock_drop(&ledger_lock);

@@ -1,18 +1,18 @@
-// The slow path of counting a call: new rows, errors, the timeline and the periodic chores.
+// The slow path of counting a call: new rows, errors, the timeline and the periodic flush.
 
 #include "preload/record/call.h"
 
 #include <stdlib.h>
 
-#include "preload/clock.h"
 #include "preload/environment.h"
 #include "preload/record/failures.h"
 #include "preload/record/gaps.h"
 #include "preload/record/recording.h"
+#include "preload/record/sites.h"
+#include "preload/record/thread_record.h"
 #include "preload/record/timeline.h"
+#include "preload/stack/stack.h"
 #include "preload/store/store.h"
-
-enum { CHORE_PERIOD_MS = 10 };
 
 PER_THREAD struct call_context call_context;
 
@@ -43,12 +43,16 @@ static void hold_call(const void *data) {
   held->count++;
   held->errors += counted->is_error;
   held->ticks += counted->call->ticks;
+  counted->call->thread->record->call_ticks += counted->call->ticks;
 }
 
 static struct profile_calls *add_row(const struct function *function, const struct thread *thread) {
   profile_ref api = store_ref(api_record(function->library->api));
-  return STORE_ADD(RECORD_CALLS, profile_calls, .api = api, .name = store_text(function->name),
-                   .thread = thread ? thread->number : 0);
+  struct profile_calls *row =
+      STORE_ADD(RECORD_CALLS, profile_calls, .api = api, .name = store_text(function->name),
+                .thread = thread ? thread->number : 0);
+  row->self = store_ref(row);
+  return row;
 }
 
 void calls_write_held(void) {
@@ -79,8 +83,6 @@ SLOW_PATH void call_was_abandoned(void) {
                                "and perhaps the next few, are not counted");
 }
 
-static uint16_t row_of(const struct function *function) { return atomic_load(&function->row); }
-
 static uint16_t row_number(struct function *function) {
   static _Atomic uint16_t numbers_given;
   uint16_t number = function->row;
@@ -90,52 +92,62 @@ static uint16_t row_number(struct function *function) {
   return atomic_compare_exchange_strong(&function->row, &number, fresh) ? fresh : number;
 }
 
-SLOW_PATH static void do_chores(struct thread *thread, uint64_t now) {
-  clock_stamp(store_header());
-  thread->next_chore_tick = now + ticks_in_ms(CHORE_PERIOD_MS);
-  thread->slow_from_tick = timeline_is_on() ? 0 : thread->next_chore_tick;
+static struct profile_calls *own_row(const struct call *call) {
+  struct thread *thread = call->thread;
+  struct profile_calls **row = &thread->calls[row_number(call->function)];
+  if (!*row) *row = add_row(call->function, thread);
+  thread_record_publish(thread);
+  return *row;
 }
 
-// NULL if the call is held instead.
-SLOW_PATH static struct profile_calls *first_row(const struct call *call, enum outcome outcome) {
+SLOW_PATH struct profile_calls *call_first_row(struct call *call) {
   environment_warn_once();
+  return call->function->flags & FUNCTION_LISTS && !store_is_open() ? NULL : own_row(call);
+}
+
+OUT_OF_LINE void call_may_block(struct call *call, enum time_cause cause) {
+  struct thread *thread = call->thread;
+  call->may_block = true;
+  if (UNLIKELY(!thread->record_ref)) {
+    recording_begin();
+    thread_record_publish(thread);
+  }
+  thread->record->call_cause = cause;
+  struct stack_key key = stack_identify(call);
+  if (!key.is_guess)
+    __atomic_store_n(&thread->record->call_stack, stack_of_key(call, key), __ATOMIC_RELAXED);
+}
+
+SLOW_PATH void slow_call_record(struct call *call) {
+  if (!call->outer_levels && call->row) site_count(call, (struct site_sort){.kind = SITE_OTHER}, 0);
+}
+
+// False if the call only lists devices, and is held until there is a profile.
+OUT_OF_LINE static bool count_outcome(struct call *call, int status) {
+  enum outcome outcome = status ? call_api(call)->outcome(call->function, status) : OUTCOME_ANSWER;
   struct counted_call counted = {call, outcome != OUTCOME_ANSWER};
-  bool only_lists = call->function->flags & FUNCTION_LISTS && outcome < OUTCOME_FAILURE;
-  if (only_lists && recording_hold(hold_call, &counted)) return NULL;
-  return call->thread->calls[row_number(call->function)] = add_row(call->function, call->thread);
+  if (!call->row && outcome < OUTCOME_FAILURE && recording_hold(hold_call, &counted)) return false;
+  if (!call->row) call->row = own_row(call);
+  call_count(call);
+  call->row->errors += counted.is_error;
+  if (outcome == OUTCOME_BAD_SIZE && call->requested_bytes) outcome = OUTCOME_OUT_OF_MEMORY;
+  if (outcome >= OUTCOME_FAILURE) failure_record(call, status, outcome == OUTCOME_OUT_OF_MEMORY);
+  return true;
 }
 
-static void add_to_timeline(const struct call *call, const struct profile_calls *row, int status) {
-  timeline_add(call->thread,
-               (struct profile_event){call->start, call->ticks, (uint64_t)(int64_t)status,
-                                      store_ref(row), EVENT_CALL, 0});
-}
-
-OUT_OF_LINE static void count_with_all_cares(struct call *call, int status) {
+OUT_OF_LINE void call_count_slowly(struct call *call, int status) {
   if (call->outer_levels) {
     if (status && call->requested_bytes) call->outermost->requested_bytes = call->requested_bytes;
     return;
   }
   struct thread *thread = call->thread;
-  enum outcome outcome = status ? call_api(call)->outcome(call->function, status) : OUTCOME_ANSWER;
-  struct profile_calls *row = thread->calls[row_of(call->function)] ?: first_row(call, outcome);
-  if (!row) return;
-  row->count++;
-  row->ticks += call->ticks;
-  row->errors += outcome != OUTCOME_ANSWER;
-  if (outcome == OUTCOME_BAD_SIZE && call->requested_bytes) outcome = OUTCOME_OUT_OF_MEMORY;
-  if (outcome >= OUTCOME_FAILURE) failure_record(call, status, outcome == OUTCOME_OUT_OF_MEMORY);
-  if (timeline_is_on()) add_to_timeline(call, row, status);
+  if (LIKELY(!status && call->row))
+    call_count(call);
+  else if (!count_outcome(call, status))
+    return;
+  if (timeline_is_on())
+    timeline_add(thread, (struct profile_event){call->start, call->ticks, (uint64_t)(int64_t)status,
+                                                call->row->self, EVENT_CALL, 0});
   uint64_t now = call->start + call->ticks;
-  if (now >= thread->next_chore_tick) do_chores(thread, now);
-}
-
-HOT_PATH OUT_OF_LINE void call_count_slowly(struct call *call, int status) {
-  struct profile_calls *row = call->thread->calls[row_of(call->function)];
-  bool only_for_timeline = !status && row && !call->outer_levels && timeline_is_on() &&
-                           call->start + call->ticks < call->thread->next_chore_tick;
-  if (!only_for_timeline) return count_with_all_cares(call, status);
-  row->count++;
-  row->ticks += call->ticks;
-  add_to_timeline(call, row, 0);
+  if (now >= thread->next_flush_tick) thread_record_refresh(thread, now);
 }

@@ -12,12 +12,29 @@ struct call {
   void *real;
   const void *caller; // the return address
   struct thread *thread;
-  struct call *outermost;   // itself, unless nested in a call of another level
-  uint64_t start, ticks;    // of the real call
-  uint64_t requested_bytes; // an allocating handler sets this first, in case memory runs out
+  struct call *outermost;    // itself, unless nested in a call of another level
+  uint64_t start, ticks;     // of the real call
+  uint64_t requested_bytes;  // an allocating handler sets this first, in case memory runs out
+  struct profile_calls *row; // NULL if it is nested, or if there is no profile yet
   unsigned outer_levels;
   int saved_errno; // the program's: ours must not show
+  bool has_line;   // of the outermost call: a recorder has counted it under its stack
+  bool may_block;
 };
+
+// The two fields of a thread's record that say which call it is in. They change in one store.
+union call_marker {
+  struct {
+    profile_ref row, stack;
+  };
+  uint64_t both;
+};
+
+typedef uint64_t __attribute__((may_alias)) call_marker_word;
+
+static inline call_marker_word *call_marker_of(struct profile_thread *record) {
+  return (call_marker_word *)&record->call;
+}
 
 struct call_context {
   unsigned levels;        // that the thread is inside
@@ -57,7 +74,8 @@ INLINED bool call_enter(struct call *call, enum level level, struct function *fu
   call->function = function;
   call->real = real;
   call->caller = caller;
-  call->requested_bytes = 0;
+  call->requested_bytes = call->ticks = 0;
+  call->has_line = call->may_block = false;
   call->outer_levels = levels;
   if (LIKELY(!levels)) {
     call_context.outermost = call;
@@ -74,15 +92,45 @@ static inline void call_restore_errno(const struct call *call) {
   if (UNLIKELY(*thread_errno != call->saved_errno)) *thread_errno = call->saved_errno;
 }
 
-static inline void call_leave(const struct call *call) {
+void slow_call_record(struct call *call);
+
+static inline void call_leave(struct call *call) {
+  if (UNLIKELY(call->ticks >= call->thread->slow_call_ticks) && !call->has_line)
+    slow_call_record(call);
   call_context.levels = call->outer_levels;
   call_restore_errno(call);
 }
 
+// For a handler, before a real call that may wait for the device or take long, such as a wait, a
+// blocking copy or a build. If it never returns, the profile then has its whole stack, and its
+// time under `cause`: CAUSE_WAITING, CAUSE_COMPILING or CAUSE_COMMUNICATING.
+void call_may_block(struct call *call, enum time_cause cause);
+
+struct profile_calls *call_first_row(struct call *call);
+
 // call_start and call_end go right around the real call. `status` is 0 for success.
 static inline void call_start(struct call *call) {
+  struct thread *thread = call->thread;
+  struct profile_calls *row = NULL;
+  if (LIKELY(!call->outer_levels)) {
+    row = thread->calls[atomic_load_explicit(&call->function->row, memory_order_relaxed)];
+    if (UNLIKELY(!row)) row = call_first_row(call);
+  }
+  call->row = row;
   call_restore_errno(call);
   call->start = ticks_now();
+  if (UNLIKELY(!row)) return;
+  atomic_store_explicit(&thread->caller, call->caller, memory_order_relaxed);
+  __atomic_store_n(&thread->record->call_start_tick, call->start, __ATOMIC_RELAXED);
+  __atomic_store_n(&thread->record->call, row->self, __ATOMIC_RELEASE);
+}
+
+static inline void call_count(const struct call *call) {
+  struct profile_thread *record = call->thread->record;
+  __atomic_store_n(call_marker_of(record), 0, __ATOMIC_RELAXED);
+  record->call_ticks += call->ticks;
+  call->row->count++;
+  call->row->ticks += call->ticks;
 }
 
 void call_count_slowly(struct call *call, int status);
@@ -92,15 +140,10 @@ static inline void call_end(struct call *call, int status) {
   call->saved_errno = *thread_errno;
   // A thread can move between processors whose counters differ slightly.
   call->ticks = end > call->start ? end - call->start : 0;
-  struct thread *thread = call->thread;
-  struct profile_calls *row =
-      thread->calls[atomic_load_explicit(&call->function->row, memory_order_relaxed)];
-  if (UNLIKELY(status || !row || call->outer_levels || end >= thread->slow_from_tick)) {
+  if (UNLIKELY(status || !call->row || end >= call->thread->slow_from_tick))
     call_count_slowly(call, status);
-    return;
-  }
-  row->count++;
-  row->ticks += call->ticks;
+  else
+    call_count(call);
 }
 
 static inline const struct api *call_api(const struct call *call) {

@@ -3,45 +3,76 @@
 #include "preload/record/commands.h"
 
 #include "preload/options.h"
-#include "preload/record/idle_causes.h"
+#include "preload/record/longest_idle.h"
 #include "preload/record/recording.h"
 #include "preload/record/sites.h"
+#include "preload/record/thread_record.h"
 #include "preload/record/work.h"
+#include "preload/store/store.h"
 #include "report/support/hash.h"
 
 enum { SOURCE_LIMIT = 100000 };
 
 static inline uint64_t *count_submitted(struct thread *thread, const struct work *work,
                                         uint64_t count, uint64_t bytes, bool crosses_devices) {
-  struct profile_work *row = work_row(thread, work);
+  struct profile_submissions *row = work_row(thread, work);
+  if (LIKELY(row)) {
+    row->submitted += count;
+    row->bytes += bytes;
+  } else {
+    __atomic_fetch_add(&work->row->submitted, count, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&work->row->bytes, bytes, __ATOMIC_RELAXED);
+  }
   uint64_t *counters = thread->counters[work->api_index]->value;
-  row->submitted += count;
-  row->bytes += bytes;
   if (work->kind != WORK_INITIAL_COPY) counters[COUNTER_QUEUE_OPERATIONS] += count;
   if (crosses_devices) counters[COUNTER_CROSS_GPU_TRANSFERS] += count;
-  if (work->kind == WORK_KERNEL) shared_add(&thread->activity.kernel_submissions, count);
-  if (work->kind <= WORK_HOST_TO_HOST) shared_add(&thread->activity.bytes_transferred, bytes);
+  if (work->kind == WORK_KERNEL) {
+    shared_add(&thread->activity.kernel_submissions, count);
+    thread->unflushed[HISTORY_LAUNCHES] += count;
+  } else if (work->kind <= WORK_HOST_TO_HOST) {
+    shared_add(&thread->activity.bytes_transferred, bytes);
+    thread->unflushed[HISTORY_BYTES] += bytes;
+  }
   return counters;
 }
 
-static struct submission submission_at(const struct call *call, struct work *work, uint64_t bytes,
-                                       profile_ref site) {
-  if (UNLIKELY(!atomic_load_explicit(&work->first_site, memory_order_relaxed)))
-    work->first_site = work_row(call->thread, work)->first_site = site;
-  return (struct submission){work, bytes, call->outermost->start, site};
+static void note_submitter(const struct call *call) {
+  shared_add(&call->thread->record->submissions, 1);
+  call->thread->last_submission_tick = call->start + call->ticks;
 }
 
-static profile_ref launch_site(struct call *call, const struct work *kernel) {
+static struct submission submission_at(const struct call *call, struct work *work, uint64_t bytes,
+                                       const struct profile_site *site) {
+  profile_ref ref = store_ref(site);
+  if (UNLIKELY(!atomic_load_explicit(&work->first_site, memory_order_relaxed)))
+    __atomic_store_n(&work->row->first_site, work->first_site = ref, __ATOMIC_RELAXED);
+  return (struct submission){work, bytes, call->outermost->start, ref,
+                             .range = call->thread->range};
+}
+
+static struct profile_site *launch_site(struct call *call) {
   call->thread->launches_since_wait++;
-  return site_count(call, (struct site_sort){SITE_LAUNCH, WORK_KERNEL, .kernel = kernel}, 0);
+  note_submitter(call);
+  blocking_note_submission();
+  return site_count(call, (struct site_sort){SITE_LAUNCH, WORK_KERNEL, 0}, 0);
 }
 
 struct submission launch_record(struct call *call, struct work *kernel) {
   count_submitted(call->thread, kernel, 1, 0, false);
-  return submission_at(call, kernel, 0, launch_site(call, kernel));
+  return submission_at(call, kernel, 0, launch_site(call));
 }
 
-profile_ref replay_record(struct call *call) { return launch_site(call, NULL); }
+profile_ref replay_record(struct call *call) { return store_ref(launch_site(call)); }
+
+void skipped_record(struct thread *thread, const struct submission *submission, uint64_t count) {
+  struct profile_submissions *row = work_row(thread, submission->work);
+  if (LIKELY(row))
+    row->skipped += count;
+  else
+    __atomic_fetch_add(&submission->work->row->skipped, count, __ATOMIC_RELAXED);
+  if (submission->site) ((struct profile_site *)store_record(submission->site))->skipped += count;
+  thread->unflushed[HISTORY_SKIPPED] += count;
+}
 
 SLOW_PATH static bool repeats_an_upload(const struct transfer *transfer) {
   if (!transfer->written.key.value || !transfer->bytes) return false;
@@ -50,20 +81,47 @@ SLOW_PATH static bool repeats_an_upload(const struct transfer *transfer) {
   return allocation_note_write(transfer->work->api, transfer->written, transfer->bytes, hash);
 }
 
+// Books the call's time, and returns the part of it that was spent behind earlier commands.
+static uint64_t book_transfer_time(struct call *call, const struct transfer *transfer,
+                                   uint64_t *counters) {
+  struct work *work = transfer->work;
+  if (work->kind == WORK_INITIAL_COPY) return 0; // its time is its allocation's
+  uint64_t waiting = 0;
+  note_submitter(call);
+  counters[COUNTER_TRANSFER_TICKS] += call->ticks;
+  if (transfer->blocking) {
+    if (work->kind <= WORK_HOST_TO_HOST || work->kind == WORK_MAP)
+      counters[COUNTER_BLOCKING_COPY_TICKS] += call->ticks;
+    waiting = blocking_split(&work->cost, call, transfer->bytes);
+    waiting_record(call, waiting);
+  } else {
+    blocking_note_submission();
+  }
+  time_record(call, CAUSE_COPYING, call->ticks - waiting);
+  return waiting;
+}
+
 struct submission transfer_record(struct call *call, const struct transfer *transfer) {
   struct work *work = transfer->work;
   uint64_t *counters =
       count_submitted(call->thread, work, 1, transfer->bytes, transfer->crosses_devices);
-  // An initial copy's time is its allocation's.
-  if (work->kind != WORK_INITIAL_COPY) counters[COUNTER_TRANSFER_TICKS] += call->ticks;
-  if (transfer->blocking && (work->kind <= WORK_HOST_TO_HOST || work->kind == WORK_MAP))
-    counters[COUNTER_BLOCKING_COPY_TICKS] += call->ticks;
+  if (transfer->moves_data)
+    __atomic_fetch_add(&work->row->moved_bytes, transfer->bytes, __ATOMIC_RELAXED);
+  uint64_t waiting = book_transfer_time(call, transfer, counters);
   struct site_sort sort = {SITE_TRANSFER, work->kind, .traits = 0};
   if (transfer->bytes <= PROFILE_SMALL_TRANSFER) sort.traits |= SITE_SMALL;
   if (transfer->blocking) sort.traits |= SITE_BLOCKING;
   if (transfer->pageable) sort.traits |= SITE_PAGEABLE;
   if (options.hash_copies && repeats_an_upload(transfer)) sort.traits |= SITE_REPEATED;
-  return submission_at(call, work, transfer->bytes, site_count(call, sort, transfer->bytes));
+  struct profile_site *site = site_count(call, sort, transfer->bytes);
+  struct submission submission = submission_at(call, work, transfer->bytes, site);
+  if (transfer->blocking) {
+    site->waiting_ticks += waiting;
+    submission.thread = call->thread->record_ref;
+    submission.blocked_ticks = (float)call->ticks;
+    submission.waiting_ticks = (float)waiting;
+  }
+  return submission;
 }
 
 void replayed_record(struct work *work, uint64_t count, uint64_t bytes, bool crosses_devices) {
@@ -77,8 +135,15 @@ void wait_record(struct call *call) {
   counters[COUNTER_WAIT_TICKS] += call->ticks;
   bool after_lone_launch = call->thread->launches_since_wait == 1;
   call->thread->launches_since_wait = 0;
-  site_count(call,
-             (struct site_sort){SITE_WAIT, .traits = after_lone_launch ? SITE_LONE_LAUNCH : 0}, 0);
+  blocking_note_wait();
+  waiting_record(call, call->ticks);
+  struct site_sort sort = {SITE_WAIT, .traits = after_lone_launch ? SITE_LONE_LAUNCH : 0};
+  site_count(call, sort, 0)->waiting_ticks += call->ticks;
+}
+
+void communication_record(struct call *call, uint64_t bytes) {
+  time_record(call, CAUSE_COMMUNICATING, call->ticks);
+  site_count(call, (struct site_sort){.kind = SITE_COMMUNICATION}, bytes);
 }
 
 static bool was_built_before(uint64_t source_hash) {
@@ -93,6 +158,7 @@ static bool was_built_before(uint64_t source_hash) {
 
 void compilation_record(struct call *call, uint64_t source_hash) {
   counters_of(call->thread, call_api(call))[COUNTER_COMPILE_TICKS] += call->ticks;
+  time_record(call, CAUSE_COMPILING, call->ticks);
   build_interval_record(call->start, call->ticks);
   bool repeated = source_hash && was_built_before(source_hash);
   site_count(call, (struct site_sort){SITE_COMPILE, .traits = repeated ? SITE_REPEATED : 0}, 0);

@@ -11,16 +11,35 @@
 // not into a forked child. Look-ups never return NULL: past the limit they give the "other" row.
 struct work;
 
-// Takes a lock and hashes the name, so keep the result: see handle_cache.h. `device` may be NULL.
-struct work *work_of_kernel(const struct api *api, struct device *device, const char *name);
+// These take a lock and hash the name, so keep the result: see handle_cache.h. `device` may be
+// NULL. `program` is a hash of the code that the kernel is from, the same on every run; 0 if
+// unknown.
+struct work *work_of_program_kernel(const struct api *api, struct device *device, const char *name,
+                                    uint64_t program);
 struct work *work_of_transfer(const struct api *api, struct device *device, enum work_kind kind);
+
+static inline struct work *work_of_kernel(const struct api *api, struct device *device,
+                                          const char *name) {
+  return work_of_program_kernel(api, device, name, 0);
+}
+
+// The same kernel in one launch shape. Quick enough for every launch; it uses the handle cache.
+struct work *work_with_shape(struct thread *thread, struct work *kernel,
+                             const struct launch_shape *shape);
 
 // What to keep with a command until it completes.
 struct submission {
   struct work *work;
   uint64_t bytes;
-  uint64_t tick;    // when its call started; 0 if unknown
-  profile_ref site; // 0 if unknown
+  uint64_t tick;      // when its call started; 0 if unknown
+  profile_ref site;   // 0 if unknown
+  profile_ref thread; // of a blocking transfer, like the next two
+  float blocked_ticks, waiting_ticks;
+  struct range_scope *range;
+  // Where only a sample is timed, the hook sets these. It stands for so many skipped commands, and
+  // no command was skipped between two of the same burst. Both are 0 while all are timed.
+  float stands_for;
+  uint32_t burst;
 };
 
 struct transfer {
@@ -29,9 +48,11 @@ struct transfer {
   bool blocking; // the call returned only when it was done
   bool pageable; // see SITE_PAGEABLE
   bool crosses_devices;
+  bool moves_data; // a map for reading, or the unmap of one for writing
   // For finding repeated uploads; needed only under options.hash_copies.
   struct place written;      // where it writes in an allocation, if anywhere
   const void *uploaded_data; // the host's bytes, if it is an upload that is contiguous at both ends
+  const void *host_data;     // the host's side of a contiguous upload or download, always
 };
 
 // A call that submits one command. Each counts a queue operation, except an initial copy, and
@@ -48,8 +69,15 @@ void replayed_record(struct work *work, uint64_t count, uint64_t bytes, bool cro
 // site for its commands' submissions.
 profile_ref replay_record(struct call *call);
 
+// `count` commands like this one, already counted, are left untimed to keep within the budget. The
+// report estimates their time. Call it on the submitting thread; no completion follows.
+void skipped_record(struct thread *thread, const struct submission *submission, uint64_t count);
+
 // A call whose purpose is to wait for the device.
 void wait_record(struct call *call);
+
+// A call of a library such as MPI that exchanges data with other processes, or waits for them.
+void communication_record(struct call *call, uint64_t bytes);
 
 // A build, link or module load. `source_hash` stands for all that decides its
 // result, so that a repeat can be told; 0 if unknown.
@@ -66,6 +94,5 @@ struct completion {
   uint16_t queue;            // see struct profile_event
 };
 
-// From any thread. Pass many at once, oldest first: a device's lock is taken once for a run of
-// them.
+// From any thread. Pass many at once, oldest first: a lock is taken once for them all.
 void completions_record(const struct completion *completions, size_t count);

@@ -4,29 +4,20 @@
 #include "preload/process.h"
 #include "preload/record/busy.h"
 #include "preload/record/device.h"
-#include "preload/record/idle_causes.h"
+#include "preload/record/device_clock.h"
+#include "preload/record/idle_time.h"
 
 struct command_refs {
   profile_ref work, site;
 };
 
+// The lock of completions.c guards all but the record's description, memory and clock rates.
 struct device {
   struct profile_device *record;
-  struct lock lock;           // guards the rest, and the times in the record
+  struct device_clock clock;
   struct command_refs latest; // the command that ended last
+  uint32_t latest_burst;
   uint64_t shortest_idle_kept;
-  struct clock_anchor anchor;
   struct busy busy;
+  struct idle_time idle;
 };
-
-// Commands of one sort, kernels or not, that ran with no pause between them.
-struct command_run {
-  uint64_t start_ns, end_ns;
-  uint64_t submitted_tick; // of the first; 0 if unknown
-  struct command_refs first, last;
-  bool of_kernels;
-};
-
-// Hold the device's lock for both. The first comes before a batch of runs, with its last one's end.
-void device_reached(struct device *device, uint64_t end_ns);
-void device_ran(struct device *device, const struct command_run *run);

@@ -32,8 +32,9 @@ SLOW_PATH static struct account *add_account(const struct call *call, const stru
         store_add(RECORD_SERIES, &head, sizeof head, NULL, sizeof *ledger.series - sizeof head);
   }
   struct profile_device *device = memory->device ? memory->device->record : NULL;
+  bool is_on_device = device && memory->kind != MEMORY_HOST;
   *account = (struct account){
-      .api = api, .device_usage = device ? &device->usage : NULL, .kind = memory->kind};
+      .api = api, .device_usage = is_on_device ? &device->usage : NULL, .kind = memory->kind};
   account->row = STORE_ADD(
       RECORD_ALLOCATIONS, profile_allocations, .api = store_ref(api), .device = store_ref(device),
       .stack = stack, .kind = memory->kind, .pooled = memory->pooled,

@@ -3,6 +3,17 @@
 
 #include "preload/record/thread.h"
 
+// An open range, for the commands that are submitted inside it. It outlives the range.
+struct range_scope {
+  struct profile_range *row;
+  struct range_scope *outer;
+};
+
+// For a completed command. One thread at a time calls it.
+static inline void range_add_device_time(const struct range_scope *scope, uint64_t ns) {
+  for (; scope; scope = scope->outer) scope->row->device_ns += ns;
+}
+
 struct range_start {
   uint64_t tick;
   struct activity activity;

@@ -1,9 +1,13 @@
 #include "preload/record/recording.h"
 
+#include "preload/housekeeping.h"
 #include "preload/options.h"
 #include "preload/record/gaps.h"
+#include "preload/record/thread_record.h"
 #include "preload/stack/unwinder.h"
 #include "preload/store/store.h"
+
+enum { HEARTBEAT_MS = 200 };
 
 static PER_PROCESS struct lock begin_lock, api_lock;
 static PER_PROCESS atomic_bool begun;
@@ -29,6 +33,7 @@ SLOW_PATH void recording_begin(void) {
   if (!first) return;
   calls_write_held();
   gaps_write_held();
+  housekeeping_add(heartbeat, HEARTBEAT_MS);
   if (options.stacks != STACKS_NONE) unwinder_prepare();
 }
 

@@ -1,4 +1,4 @@
-// Attributes launches, transfers, waits and builds to stacks, unwinding only now and then.
+// Counts calls by their stack.
 #pragma once
 
 #include "preload/record/call.h"
@@ -7,9 +7,7 @@ struct site_sort {
   uint8_t kind;      // enum site_kind
   uint8_t work_kind; // of a transfer
   uint16_t traits;
-  // The kernel, if any. Under a static runtime, nothing else tells two lines of a function apart.
-  const struct work *kernel;
 };
 
-// Counts the call and returns its site.
-profile_ref site_count(const struct call *call, struct site_sort sort, uint64_t bytes);
+// Counts the call and returns its site, which only this thread counts in.
+struct profile_site *site_count(struct call *call, struct site_sort sort, uint64_t bytes);

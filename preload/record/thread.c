@@ -6,6 +6,7 @@
 
 #include "preload/record/gaps.h"
 #include "preload/record/handle_cache.h"
+#include "preload/record/thread_record.h"
 #include "preload/record/timeline.h"
 #include "preload/stack/stack.h"
 
@@ -15,7 +16,7 @@ _Atomic uint64_t handle_cache_epoch = 1;
 
 static PER_PROCESS struct {
   struct lock lock;
-  struct thread *first;
+  struct thread *_Atomic first;
   uint32_t count;
 } slots;
 
@@ -24,9 +25,11 @@ static atomic_bool has_exit_key;
 
 static void give_up_slot(void *slot) {
   struct thread *thread = slot;
+  thread_record_end(thread);
   timeline_leave(thread);
   stack_thread_ended(thread);
   thread->launches_since_wait = 0;
+  thread->range = NULL;
   thread_current = NULL;
   lock_take(&slots.lock);
   thread->in_use = false;
@@ -41,7 +44,7 @@ static struct thread *take_slot(void) {
   while (thread && thread->in_use) thread = thread->next;
   if (!thread && (thread = calloc(1, sizeof *thread))) {
     thread->number = slots.count++;
-    thread->random = slots.count;
+    thread->record = &thread->early_record;
     thread->next = slots.first;
     slots.first = thread;
   }
@@ -58,8 +61,9 @@ SLOW_PATH struct thread *thread_adopt(void) {
   thread_current = take_slot();
   if (!thread_current)
     gap_out_of_memory();
-  else if (has_exit_key)
-    pthread_setspecific(exit_key, thread_current);
+  else
+    thread_record_begin(thread_current);
+  if (thread_current && has_exit_key) pthread_setspecific(exit_key, thread_current);
   thread_errno = &errno;
   errno = saved_errno;
   return thread_current;
@@ -70,14 +74,16 @@ void thread_forget(void) {
   thread_current = NULL;
 }
 
+struct thread *threads_first(void) {
+  return slots.first;
+}
+
 struct activity threads_activity(void) {
   struct activity sum = {0};
-  lock_take(&slots.lock);
   for (const struct thread *thread = slots.first; thread; thread = thread->next) {
     sum.kernel_submissions += shared_read(&thread->activity.kernel_submissions);
     sum.bytes_transferred += shared_read(&thread->activity.bytes_transferred);
     sum.bytes_allocated += shared_read(&thread->activity.bytes_allocated);
   }
-  lock_drop(&slots.lock);
   return sum;
 }

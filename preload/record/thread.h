@@ -6,7 +6,7 @@
 #include "report/format/profile.h"
 #include "report/support/map.h"
 
-enum { THREAD_CALL_ROWS = 2048, THREAD_CACHED_HANDLES = 2048 };
+enum { THREAD_CALL_ROWS = 4096, THREAD_CACHED_HANDLES = 2048 };
 
 // Running totals, whose growth over a range is that range's share.
 struct activity {
@@ -14,23 +14,31 @@ struct activity {
 };
 
 struct thread {
-  uint64_t slow_from_tick; // calls that end later take the slow path, which does the chores
+  struct profile_thread *record; // `early_record` until the process has a profile
+  uint64_t slow_from_tick;       // calls that end later take the slow path
+  uint64_t slow_call_ticks;      // a call that takes this long gets a line, whatever it is
   uint64_t launches_since_wait;
-  uint64_t random;
-  uint64_t next_stack_tick; // see sites.c
+  struct range_scope *range; // the innermost that is open, or NULL; see ranges.h
+  profile_ref record_ref;
+  uint32_t number;
   struct activity activity;
   struct profile_block *timeline_block;
   struct profile_counters *counters[API_LIMIT];
-  struct profile_work **work_rows; // by the work's index
+  struct profile_submissions **work_rows; // by the work's index
   size_t work_row_capacity;
-  struct map call_points, sites, ranges;
+  struct map sites_by_key, sites, ranges;
   struct map bindings;      // see route/function.c
   uint64_t bindings_closes; // linker_close_count when they were made
   struct stack_scratch *stack_scratch;
-  uint64_t next_chore_tick;
-  uint32_t number;
+  struct thread_evidence *evidence;
+  struct sampled_thread *sampled;
+  // What has not gone into the history yet. All of it happened soon after `flushed_tick`.
+  uint64_t unflushed[HISTORY_COLUMNS], flushed_tick, last_submission_tick;
+  uint64_t next_flush_tick;
+  _Atomic(const void *) caller; // of the call that it is in
   bool in_use;
   struct thread *next;
+  struct profile_thread early_record;
   struct cached_handles {
     const void *first, *second;
     uint64_t epoch;
@@ -53,6 +61,9 @@ static inline struct thread *thread_self(void) {
 
 // For the child's side of a fork.
 void thread_forget(void);
+
+// The list of all slots, which are never freed. Other threads may read it without a lock.
+struct thread *threads_first(void);
 
 // The sum over all threads.
 struct activity threads_activity(void);

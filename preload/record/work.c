@@ -6,11 +6,16 @@
 #include "preload/exit.h"
 #include "preload/record/device_state.h"
 #include "preload/record/gaps.h"
+#include "preload/record/handle_cache.h"
 #include "preload/record/recording.h"
 #include "preload/store/store.h"
 #include "report/support/hash.h"
 
-enum { KERNEL_LIMIT = 250000 };
+enum {
+  KERNEL_LIMIT = 250000,
+  SHAPES_PER_KERNEL = 16,
+  THREAD_ROW_LIMIT = 100000, // past it, threads count in the work's own row, atomically
+};
 
 static const char other_kernels[] = "(other)";
 
@@ -18,57 +23,101 @@ static PER_PROCESS struct {
   struct lock lock;
   struct map by_key;
   size_t count;
+  atomic_size_t thread_rows;
   struct work without_memory[API_LIMIT][WORK_KIND_COUNT];
 } works;
 
-static struct work *add(const struct api *api, struct device *device, enum work_kind kind,
-                        const char *name, uint64_t key) {
+static struct work *add(const struct api *api, struct device *device, struct profile_work row,
+                        uint64_t key) {
   struct work *work = malloc(sizeof *work);
   if (!work || !map_put(&works.by_key, key, work)) {
     free(work);
     gap_out_of_memory();
-    work = &works.without_memory[api_index(api)][kind];
+    work = &works.without_memory[api_index(api)][row.kind];
     if (work->api) return work;
     device = NULL;
-    name = name ? other_kernels : NULL;
+    row = (struct profile_work){
+        .api = row.api, .kind = row.kind, .name = row.name ? store_text(other_kernels) : 0};
   }
-  *work = (struct work){api, device, works.count++, api_index(api), kind, store_text(name), 0};
+  row.device = device ? store_ref(device->record) : 0;
+  *work = (struct work){api,
+                        device,
+                        works.count++,
+                        api_index(api),
+                        row.kind,
+                        .unshaped = work,
+                        .row = store_add(RECORD_WORK, &row, sizeof row, NULL, 0)};
+  work->ref = store_ref(work->row);
   return work;
 }
 
+static bool has_room(void) { return works.count < KERNEL_LIMIT && store_has_room_for_detail(); }
+
 static struct work *find_or_add(const struct api *api, struct device *device, enum work_kind kind,
-                                const char *name) {
-  recording_begin();
-  uint64_t key =
-      hash_pair(hash_pair((uintptr_t)api, (uintptr_t)device), name ? hash_text(name, 0) : kind);
+                                const char *name, uint64_t program) {
+  struct profile_work row = {.api = store_ref(api_record(api)), .kind = kind, .program = program};
+  uint64_t key = hash_pair(hash_pair((uintptr_t)api, (uintptr_t)device),
+                           name ? hash_text(name, program) : kind);
   lock_take(&works.lock);
   struct work *work = map_get(&works.by_key, key);
-  bool is_detail = name && name != other_kernels;
-  if (!work && (!is_detail || (works.count < KERNEL_LIMIT && store_has_room_for_detail())))
-    work = add(api, device, kind, name, key);
+  if (!work && (!name || name == other_kernels || has_room())) {
+    row.name = store_text(name);
+    work = add(api, device, row, key);
+  }
   lock_drop(&works.lock);
   return work;
 }
 
-SLOW_PATH struct work *work_of_kernel(const struct api *api, struct device *device,
-                                      const char *name) {
-  struct work *work = find_or_add(api, device, WORK_KERNEL, name ?: "(unknown)");
+SLOW_PATH struct work *work_of_program_kernel(const struct api *api, struct device *device,
+                                              const char *name, uint64_t program) {
+  struct work *work = find_or_add(api, device, WORK_KERNEL, name ?: "(unknown)", program);
   if (work) return work;
   GAP_RECORD_ONCE("too_many_kernels",
                   "the table of kernels is full (%d rows at most); later ones are in the row %s",
                   KERNEL_LIMIT, other_kernels);
-  return find_or_add(api, device, WORK_KERNEL, other_kernels);
+  return find_or_add(api, device, WORK_KERNEL, other_kernels, 0);
 }
 
 SLOW_PATH struct work *work_of_transfer(const struct api *api, struct device *device,
                                         enum work_kind kind) {
-  return find_or_add(api, device, kind, NULL);
+  return find_or_add(api, device, kind, NULL, 0);
+}
+
+SLOW_PATH static struct work *find_shaped(struct work *kernel, const struct launch_shape *shape) {
+  const struct profile_work *row = kernel->row;
+  uint64_t key = hash_bytes(shape, sizeof *shape, (uintptr_t)kernel);
+  lock_take(&works.lock);
+  struct work *work = map_get(&works.by_key, key);
+  if (!work && kernel->shape_count < SHAPES_PER_KERNEL && has_room()) {
+    work = add(kernel->api, kernel->device,
+               (struct profile_work){.api = row->api,
+                                     .name = row->name,
+                                     .kind = row->kind,
+                                     .program = row->program,
+                                     .shape = *shape},
+               key);
+    work->unshaped = kernel;
+    kernel->shape_count++;
+  }
+  lock_drop(&works.lock);
+  return work ?: kernel;
+}
+
+struct work *work_with_shape(struct thread *thread, struct work *kernel,
+                             const struct launch_shape *shape) {
+  const uint32_t *grid = shape->grid, *block = shape->block;
+  uint64_t key =
+      hash_pair((uint64_t)grid[0] << 32 | grid[1],
+                (uint64_t)grid[2] << 40 ^ (uint64_t)block[2] << 28 ^ block[1] << 14 ^ block[0]);
+  void **cached = handle_cache_slot(thread, kernel, (void *)key);
+  if (UNLIKELY(!*cached)) *cached = find_shaped(kernel, shape);
+  return *cached;
 }
 
 static bool make_place_for(struct thread *thread, size_t index) {
   if (index < thread->work_row_capacity) return true;
   size_t capacity = 2 * index + 16;
-  struct profile_work **rows = realloc(thread->work_rows, capacity * sizeof *rows);
+  struct profile_submissions **rows = realloc(thread->work_rows, capacity * sizeof *rows);
   if (!rows) return false;
   memset(rows + thread->work_row_capacity, 0,
          (capacity - thread->work_row_capacity) * sizeof *rows);
@@ -77,13 +126,13 @@ static bool make_place_for(struct thread *thread, size_t index) {
   return true;
 }
 
-SLOW_PATH struct profile_work *work_add_row(struct thread *thread, const struct work *work) {
+SLOW_PATH struct profile_submissions *work_add_row(struct thread *thread, const struct work *work) {
   exit_watch_commands(work->api);
   counters_of(thread, work->api);
-  struct profile_work *row =
-      STORE_ADD(RECORD_WORK, profile_work, .api = store_ref(api_record(work->api)),
-                .device = work->device ? store_ref(work->device->record) : 0, .name = work->name,
-                .kind = work->kind, .thread = thread->number);
-  if (make_place_for(thread, work->index)) thread->work_rows[work->index] = row;
-  return row;
+  if (works.thread_rows >= THREAD_ROW_LIMIT || !store_has_room_for_detail() ||
+      !make_place_for(thread, work->index))
+    return NULL;
+  works.thread_rows++;
+  return thread->work_rows[work->index] = STORE_ADD(RECORD_SUBMISSIONS, profile_submissions,
+                                                    .work = work->ref, .thread = thread->number);
 }

@@ -6,17 +6,27 @@
 #include "preload/python/weave.h"
 #include "preload/record/gaps.h"
 #include "preload/route/linker.h"
+#include "preload/stack/known_stacks.h"
 #include "preload/stack/modules.h"
 #include "preload/stack/unwinder.h"
 #include "preload/store/store.h"
 #include "report/support/hash.h"
 
-enum { DEPTH_LIMIT = 160, STACK_LIMIT = 250000, RECENT_STACKS = 256 };
+enum {
+  DEPTH_LIMIT = 160,
+  STACK_LIMIT = 250000,
+  RECENT_STACKS = 256,
+  // Calls whose stacks cannot be recognised are unwound this often, and then about one in 256.
+  UNWINDS_BEFORE_SAMPLING = 100000,
+  LONGEST_SKIP = 512,
+};
 
 // Too large for the program's stack.
 struct stack_scratch {
   struct stack_bounds bounds;
   bool knows_bounds;
+  struct known_stacks known;
+  uint64_t unrecognised;
   struct recent_stack {
     uint64_t key;
     profile_ref ref;
@@ -78,7 +88,7 @@ static void *add_stack(const struct profile_frame *frames, uint32_t depth, uint6
   lock_take(&stacks.lock);
   void *record = store_frames(frames, depth);
   if (stacks.by_addresses.count >= 2 * STACK_LIMIT) map_clear(&stacks.by_addresses);
-  if (record) map_put(&stacks.by_addresses, key, record);
+  if (record && key) map_put(&stacks.by_addresses, key, record);
   lock_drop(&stacks.lock);
   if (!record)
     GAP_RECORD_ONCE(
@@ -88,22 +98,29 @@ static void *add_stack(const struct profile_frame *frames, uint32_t depth, uint6
   return record;
 }
 
-OUT_OF_LINE static uint64_t with_python(struct stack_scratch *scratch, const struct python *python,
-                                        uint64_t key) {
-  return hash_pair(key, python_frames_read(python, &scratch->python));
+profile_ref stack_of_frames(const struct profile_frame *frames, uint32_t depth) {
+  return store_ref(add_stack(frames, depth, 0));
 }
 
-// `python` is the one whose frames went into the key, if any.
-SLOW_PATH static profile_ref intern(struct stack_scratch *scratch, struct addresses addresses,
-                                    const struct python *python, uint64_t key) {
+OUT_OF_LINE static uint64_t with_python(struct stack_scratch *scratch, uint64_t key) {
+  return hash_pair(key, python_frames_read(python_hosted, &scratch->python));
+}
+
+static uint64_t key_of(struct addresses addresses) {
+  return hash_bytes(addresses.first, addresses.count * sizeof(void *), modules_generation());
+}
+
+SLOW_PATH static profile_ref intern(struct stack_scratch *scratch, const struct call *call,
+                                    uint64_t key) {
   lock_take(&stacks.lock);
   void *record = map_get(&stacks.by_addresses, key);
   lock_drop(&stacks.lock);
   if (record) return store_ref(record);
 
-  struct native_frames native = locate(scratch, addresses);
+  struct native_frames native = locate(scratch, walk(scratch, call->outermost->caller));
   if (options.stacks != STACKS_NONE) python_look();
-  if (!python && (python = python_hosted)) key = with_python(scratch, python, key);
+  const struct python *python = python_hosted;
+  if (python) python_frames_read(python, &scratch->python);
   if (!python || !scratch->python.count)
     return store_ref(add_stack(native.located, native.count, key));
   size_t depth = python_weave(python, &scratch->python, native, scratch->woven);
@@ -111,31 +128,73 @@ SLOW_PATH static profile_ref intern(struct stack_scratch *scratch, struct addres
 }
 
 static struct stack_scratch *scratch_of(struct thread *thread) {
-  if (!thread->stack_scratch && !(thread->stack_scratch = calloc(1, sizeof *thread->stack_scratch)))
+  if (UNLIKELY(!thread->stack_scratch) &&
+      !(thread->stack_scratch = calloc(1, sizeof *thread->stack_scratch)))
     gap_out_of_memory();
   return thread->stack_scratch;
 }
 
-profile_ref stack_of_call(const struct call *call) {
+// `point` may be NULL.
+OUT_OF_LINE static struct stack_key unwind(struct stack_scratch *scratch,
+                                           const struct call *outermost, struct call_point *point,
+                                           bool may_guess) {
+  if (point && point->to_skip && may_guess) {
+    point->to_skip--;
+    return (struct stack_key){point->guess, true};
+  }
+  struct addresses addresses = walk(scratch, outermost->caller);
+  uint64_t key = key_of(addresses);
+  if (!point || point->to_skip ||
+      known_stack_add(&scratch->known, point, outermost + 1, &scratch->bounds, addresses.first,
+                      addresses.count, key))
+    return (struct stack_key){key, false};
+  point->guess = key;
+  // At random, so that a loop's period cannot hide one of its lines.
+  if (++scratch->unrecognised > UNWINDS_BEFORE_SAMPLING)
+    point->to_skip = hash_pair(scratch->unrecognised, key) % LONGEST_SKIP;
+  return (struct stack_key){key, false};
+}
+
+static struct stack_key identify(const struct call *call, bool may_guess) {
   struct stack_scratch *scratch = scratch_of(call->thread);
-  if (!scratch) return 0;
-  uint64_t generation = modules_generation();
-  struct addresses addresses = walk(scratch, call->outermost->caller);
-  uint64_t key = hash_bytes(addresses.first, addresses.count * sizeof(void *), generation);
-  const struct python *python = python_hosted;
-  if (UNLIKELY(python)) key = with_python(scratch, python, key);
-  struct recent_stack *recent = &scratch->recent[key % RECENT_STACKS];
-  if (recent->key != key)
-    *recent = (struct recent_stack){key, intern(scratch, addresses, python, key)};
+  if (UNLIKELY(!scratch)) return (struct stack_key){1, false};
+  const struct call *outermost = call->outermost;
+  // A plugin that takes an unloaded one's addresses has other lines.
+  uint64_t point_key = hash_pair((uintptr_t)outermost->caller ^ modules_generation() << 48,
+                                 (uintptr_t)outermost ^ (uintptr_t)outermost->function << 24);
+  struct call_point *point =
+      LIKELY(options.stacks != STACKS_ALL) ? call_point_of(&scratch->known, point_key) : NULL;
+  struct stack_key key = {point ? known_stack_find(point, outermost + 1) : 0, false};
+  if (UNLIKELY(!key.value)) key = unwind(scratch, outermost, point, may_guess);
+  if (UNLIKELY(python_hosted)) key.value = with_python(scratch, key.value);
+  return key;
+}
+
+struct stack_key stack_identify(const struct call *call) {
+  if (LIKELY(options.stacks != STACKS_NONE)) return identify(call, true);
+  return (struct stack_key){hash_pair((uintptr_t)call->outermost->caller, modules_generation()),
+                            false};
+}
+
+profile_ref stack_of_key(const struct call *call, struct stack_key key) {
+  struct stack_scratch *scratch = scratch_of(call->thread);
+  if (UNLIKELY(!scratch)) return 0;
+  // A guess must not file the present stack under another's key.
+  if (UNLIKELY(key.is_guess)) key = identify(call, false);
+  struct recent_stack *recent = &scratch->recent[key.value % RECENT_STACKS];
+  if (recent->key != key.value)
+    *recent = (struct recent_stack){key.value, intern(scratch, call, key.value)};
   return recent->ref;
 }
 
-OUT_OF_LINE uint64_t stack_read_script_key(struct thread *thread) {
-  struct stack_scratch *scratch = scratch_of(thread);
-  bool is_sampled = options.stacks == STACKS_AUTO;
-  return scratch && is_sampled ? python_frames_read(python_hosted, &scratch->python) : 0;
+profile_ref stack_of_call(const struct call *call) {
+  return stack_of_key(call,
+                      options.stacks == STACKS_NONE ? stack_identify(call) : identify(call, false));
 }
 
+// The slot's next thread has other bounds, perhaps over the same addresses.
 void stack_thread_ended(struct thread *thread) {
-  if (thread->stack_scratch) thread->stack_scratch->knows_bounds = false;
+  if (!thread->stack_scratch) return;
+  thread->stack_scratch->knows_bounds = false;
+  known_stacks_clear(&thread->stack_scratch->known);
 }

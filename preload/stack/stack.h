@@ -8,11 +8,15 @@
 // full. Hold no lock: this may call the dynamic loader.
 profile_ref stack_of_call(const struct call *call);
 
-uint64_t stack_read_script_key(struct thread *thread);
+// The same in two steps, for callers that keep their own table by the key.
+struct stack_key {
+  uint64_t value; // equal for equal stacks
+  bool is_guess;  // the stack is one that cannot be recognised, and too many have been unwound
+};
+struct stack_key stack_identify(const struct call *call);
+profile_ref stack_of_key(const struct call *call, struct stack_key key);
 
-// Tells apart, without unwinding, the lines of a script that reach the same native code.
-static inline uint64_t stack_script_key(struct thread *thread) {
-  return UNLIKELY(python_hosted) ? stack_read_script_key(thread) : 0;
-}
+// For frames that were read some other way. Any thread may call it.
+profile_ref stack_of_frames(const struct profile_frame *frames, uint32_t depth);
 
 void stack_thread_ended(struct thread *thread);

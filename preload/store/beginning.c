@@ -39,6 +39,7 @@ const struct profile_header *profile_beginning(size_t timeline_bytes, uint32_t f
                                     .version = PROFILE_VERSION,
                                     .pid = getpid(),
                                     .flags = flags,
+                                    .features = FEATURES_KNOWN,
                                     .file_size = FILE_UNIT};
   header->used = header->header_size = round_up(sizeof *header, PROFILE_GRANULE);
   if (options.hash_copies) header->flags |= PROFILE_HASHED_COPIES;

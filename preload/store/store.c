@@ -242,6 +242,8 @@ profile_ref store_ref(const void *record) {
   return offset < store.reserved ? offset / PROFILE_GRANULE : 0;
 }
 
+void *store_record(profile_ref ref) { return store.base + (size_t)ref * PROFILE_GRANULE; }
+
 bool store_finish(void) {
   // A child of vfork that calls exit shares our memory, but it is not we who are ending.
   if (store_header()->pid != getpid()) return false;

@@ -29,6 +29,7 @@ void *store_add(enum profile_record_type type, const void *head, size_t head_siz
 bool store_has_room_for_detail(void);
 
 profile_ref store_ref(const void *record);
+void *store_record(profile_ref ref); // not of 0
 
 // Equal texts share one record. 0 for NULL.
 profile_ref store_text(const char *text);

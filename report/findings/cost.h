@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/findings/suspects.h"
+#include "report/support/numbers.h"
 
 // What costs are held against: the time from a device's first command to its last, which leaves
 // out start-up, but at least a tenth of the wall time outside builds. Processes add up.
@@ -23,6 +24,3 @@ bool judge_round_trips(const struct report *report, struct suspect *suspect);
 static inline double mean_bytes(const struct finding *finding) {
   return finding->bytes / finding->count;
 }
-
-// Unlike fmax, it needs no libm.
-static inline double larger(double first, double second) { return first > second ? first : second; }

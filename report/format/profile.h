@@ -12,7 +12,7 @@
 #define PROFILE_SUFFIX ".gputrace"
 
 enum {
-  PROFILE_VERSION = 1,
+  PROFILE_VERSION = 2,
   // Records are whole granules, so rows of different threads never share a cache line.
   PROFILE_GRANULE = 64,
 };
@@ -26,6 +26,17 @@ enum profile_flags {
   PROFILE_SNAPSHOT = 1 << 2,     // a periodic copy rather than the live counters
   PROFILE_LISTED_GPU = 1 << 3,   // a device listing showed the program a GPU
   PROFILE_HASHED_COPIES = 1 << 4,
+};
+
+// What its writer measured. Without the bit, those fields are unknown rather than 0.
+enum profile_features {
+  FEATURE_THREADS = 1 << 0, // thread records, and a heartbeat
+  FEATURE_CAUSES = 1 << 1,  // waiting, device time and idle time by site
+  FEATURE_HISTORY = 1 << 2,
+  FEATURE_KERNEL_DETAIL = 1 << 3, // shapes, programs, first launches and durations
+  FEATURE_MAP_DIRECTIONS = 1 << 4,
+  FEATURE_EXIT_STATUS = 1 << 5,
+  FEATURES_KNOWN = (1 << 6) - 1,
 };
 
 struct profile_usage {
@@ -46,13 +57,18 @@ struct profile_header {
   uint64_t job;             // hash of the launcher's job id, or 0
   // Host time is kept in ticks. A tick's date is start_unix_ns + (tick - start_tick) * ns_per_tick.
   uint64_t start_unix_ns, start_tick;
-  uint64_t last_tick; // at exit, or within about 10 ms of the last call
+  uint64_t last_tick; // at exit, or at the latest heartbeat
   double ns_per_tick;
   profile_ref host, command;               // texts; the command's arguments are separated by spaces
   uint64_t timeline_offset, timeline_size; // of struct profile_block[], or 0
   uint64_t timeline_blocks_taken, timeline_dropped_events;
   uint64_t peak_epoch; // see struct profile_allocations
   struct profile_usage usage;
+  uint32_t features;           // enum profile_features; a reader reports a gap for unknown bits
+  uint32_t required_features;  // a reader refuses the profile if it does not know one of these
+  uint64_t window_start_tick;  // 0, or the figures cover only the time from here to last_tick
+  uint32_t snapshot_period_ms; // of a periodic copy; 0 stands for 2,000
+  int32_t exit_status;         // with PROFILE_EXITED and FEATURE_EXIT_STATUS
 };
 
 enum profile_record_type {
@@ -72,10 +88,31 @@ enum profile_record_type {
   RECORD_RANGE,
   RECORD_GAP,
   RECORD_SERIES,
+  RECORD_THREAD,
+  RECORD_SUBMISSIONS,
+  RECORD_DURATIONS, // see durations.h
+  RECORD_HISTORY,
+  RECORD_OBJECTS, // these are in evidence.h
+  RECORD_GROWTH,
+  RECORD_AFTERMATH,
+  RECORD_BUILDS,
+  RECORD_CHOICE,
+  RECORD_USER_EVENTS,
+  RECORD_ROUND_TRIP,
+  RECORD_SITE_EVIDENCE,
+  RECORD_POOL, // these are in pools.h
+  RECORD_POOLED,
+  RECORD_POOL_FAILURE,
+  RECORD_STEPS,
+  RECORD_HOST_SAMPLES, // these are in host_samples.h
+  RECORD_LATEST_SAMPLE,
+  RECORD_COLLECTIVE_CALLS, // these are in collectives.h
+  RECORD_COMMUNICATOR,
+  RECORD_TYPE_COUNT,
 };
 
 struct profile_record {
-  uint32_t type;     // readers skip types that they do not know
+  uint32_t type;     // a reader reports a gap for a type that it does not know
   uint32_t granules; // of the whole record
 };
 
@@ -119,6 +156,10 @@ struct profile_device {
   uint64_t throttle_reasons;             // enum throttle_reason, all that were seen
   struct profile_idle longest_idle[PROFILE_IDLE_STRETCHES];
   struct device_description description;
+  uint64_t active_ns, idle_ns; // of that span: a timed command ran; none can have run
+  // Where only a sample is timed, the same for the commands that it stands for: their kernels'
+  // summed time, how long that kept the device busy, and so for commands of all kinds.
+  uint64_t sampled_kernel_ns, sampled_busy_ns, sampled_command_ns, sampled_active_ns;
 };
 
 // Rows with a `thread` are written by one thread at a time; readers add them up. The number is a
@@ -128,8 +169,36 @@ struct profile_device {
 struct profile_calls {
   struct profile_record record;
   profile_ref api, name;
-  uint32_t thread, unused;
+  uint32_t thread;
+  profile_ref self; // saves the writer working it out at each call
   uint64_t count, errors, ticks;
+};
+
+// Why a thread was in a call. The rest of its calls' time is other API time.
+enum time_cause {
+  CAUSE_COMPILING,
+  CAUSE_ALLOCATING, // and freeing
+  CAUSE_COPYING,
+  CAUSE_WAITING, // also in a blocking copy or free, behind earlier commands
+  CAUSE_COMMUNICATING,
+  CAUSE_COUNT,
+};
+
+// One thread, from its first call on. Past a limit, a new thread continues its slot's record.
+struct profile_thread {
+  struct profile_record record;
+  profile_ref call, call_stack; // the calls row of the call that it is in, or 0; its stack, or 0
+  uint64_t call_start_tick;
+  uint64_t call_ticks; // in all calls that have returned
+  uint64_t submissions;
+  uint32_t call_cause; // what the call's time is for, if it has a stack; CAUSE_COUNT if unknown
+  int32_t tid;
+  char name[16];
+  uint64_t start_tick, end_tick;           // end_tick is 0 until the thread ends
+  uint64_t earlier_threads, earlier_ticks; // that had this record, and their wall time
+  uint64_t longest_call_ticks;             // of those that waited
+  int64_t waiting_correction;              // see struct profile_site
+  uint64_t ticks[CAUSE_COUNT];
 };
 
 enum profile_counter {
@@ -168,20 +237,50 @@ enum work_kind {
   WORK_MIGRATE,
   WORK_INITIAL_COPY,
   WORK_KERNEL,
+  WORK_UNMAP,
+  WORK_GRAPH, // the run of a whole graph, where its commands cannot be timed one by one
   WORK_KIND_COUNT,
 };
 
-// One kernel, or one direction of transfer, on one device.
+// Where the driver chooses the block, that is all 0 and the grid counts items, not blocks.
+struct launch_shape {
+  uint32_t grid[3], block[3];
+};
+
+// Where only a sample of commands is timed, each stands for some of those that were skipped.
+struct profile_sample {
+  double stands_for, ns; // the sums of that number, and of that number times the duration
+};
+
+// One kernel in one shape, or one direction of transfer, on one device. Submissions records add to
+// it. Version 1 has one of these for each thread instead.
 struct profile_work {
   struct profile_record record;
   profile_ref api, device; // device may be 0
   profile_ref name;        // a kernel's, mangled; 0 for a transfer
   uint32_t kind;           // enum work_kind
-  uint32_t thread;
-  profile_ref first_site; // in one of the threads' rows; a later record
+  uint32_t thread;         // of version 1
+  profile_ref first_site;  // a later record
   uint64_t submitted, bytes;
   uint64_t completed; // seen to finish, timed or not
   uint64_t timed, timed_bytes, ns, min_ns, max_ns;
+  uint64_t skipped;     // left untimed to keep within the budget
+  uint64_t moved_bytes; // of maps for reading, and of unmaps after writing
+  struct profile_sample sample;
+  uint64_t program;          // a hash of the code that the kernel is from; 0 if unknown
+  struct launch_shape shape; // all 0 if unknown, or if the kernel has too many
+  // In a kernel's row without a shape, over all its shapes:
+  uint64_t first_ns;
+  profile_ref durations; // of the launches after the first; a later record
+  uint32_t has_first;
+};
+
+// What one thread has submitted of one work.
+struct profile_submissions {
+  struct profile_record record;
+  profile_ref work;
+  uint32_t thread;
+  uint64_t submitted, bytes, skipped;
 };
 
 enum { PROFILE_BUILD_ID_MAX = 32 };
@@ -232,7 +331,16 @@ struct profile_allocations {
   uint64_t allocate_ticks, free_ticks;
 };
 
-enum site_kind { SITE_LAUNCH, SITE_TRANSFER, SITE_WAIT, SITE_COMPILE };
+enum site_kind {
+  SITE_LAUNCH,
+  SITE_TRANSFER,
+  SITE_WAIT,
+  SITE_COMPILE,
+  SITE_FREE,  // one that can block
+  SITE_OTHER, // a slow call with no meaning of its own
+  SITE_COMMUNICATION,
+  SITE_KIND_COUNT,
+};
 
 enum site_traits {
   SITE_SMALL = 1 << 0,       // a transfer of at most PROFILE_SMALL_TRANSFER bytes
@@ -245,7 +353,7 @@ enum site_traits {
 enum { PROFILE_SMALL_TRANSFER = 4096 };
 
 // Calls with the same traits from one stack. Every call is counted in some site. Where samples is
-// below count, the others went to the latest stack seen at their return address and stack depth.
+// below count, the stacks of the others were guessed from their return address and stack depth.
 struct profile_site {
   struct profile_record record;
   profile_ref api, function, stack; // stack is 0 in an "other" row
@@ -253,6 +361,18 @@ struct profile_site {
   uint8_t work_kind;                // of a transfer
   uint16_t traits;                  // enum site_traits
   uint64_t count, samples, bytes, ticks;
+  uint64_t waiting_ticks; // of ticks, as judged when each call returned
+  // From here on another thread may write, as commands complete.
+  int64_t waiting_correction; // to add to waiting_ticks, now that the device's times are known
+  uint64_t timed, device_ns;
+  // The device had nothing to run before one of its commands, and of that, it had not been
+  // submitted yet.
+  uint64_t idle_ns, late_ns;
+  profile_ref before, unused; // the site of the command before the longest such stretch
+  uint64_t longest_idle_ns;
+  uint64_t skipped; // commands; see struct profile_work
+  struct profile_sample sample;
+  double sampled_idle_ns, sampled_late_ns; // scaled like sample.ns
 };
 
 enum { PROFILE_HOLDERS = 5 };
@@ -279,6 +399,8 @@ struct profile_range {
   profile_ref name;
   uint32_t thread;
   uint64_t count, ticks, kernel_submissions, bytes_transferred, bytes_allocated;
+  profile_ref durations, unused; // in ticks; a later record
+  uint64_t device_ns;
 };
 
 struct profile_gap {
@@ -299,11 +421,37 @@ struct profile_series {
   } buckets[PROFILE_SERIES_BUCKETS];
 };
 
+enum history_column {
+  HISTORY_LAUNCHES,
+  HISTORY_BYTES,
+  HISTORY_SKIPPED,      // commands left untimed
+  HISTORY_BUSY_NS,      // a timed kernel ran, summed over devices
+  HISTORY_ACTIVE_NS,    // any timed command ran
+  HISTORY_PREPARING_NS, // it was idle while the driver got a kernel ready for its first launch
+  HISTORY_CAUSES,       // host ticks, one column for each enum time_cause
+  HISTORY_COLUMNS = HISTORY_CAUSES + CAUSE_COUNT,
+};
+
+enum { PROFILE_HISTORY_BUCKETS = 128 };
+
+// How the counters moved. Bucket i starts at start_tick + i * step_ticks. When the run outgrows the
+// buckets, neighbours merge and the step doubles. What a thread did in its last few milliseconds is
+// missing, and belongs at latest_tick.
+struct profile_history {
+  struct profile_record record;
+  uint64_t step_ticks, latest_tick;
+  struct profile_bucket {
+    uint64_t first_tick, last_tick; // between which work was submitted or ran; 0 if none was
+    uint64_t value[HISTORY_COLUMNS];
+  } buckets[PROFILE_HISTORY_BUCKETS];
+};
+
 enum timeline_event_kind {
   EVENT_CALL = 1, // subject: calls row. start and length in ticks. value: the status
   EVENT_COMMAND,  // subject: work row. start and length in device ns. value: its call's start, or 0
   EVENT_RANGE,    // subject: range row. start and length in ticks. value: 1 if it need not nest
   EVENT_MEMORY,   // subject: API. start in ticks. value: that API's live bytes
+  EVENT_BYTES,    // value: the bytes of the command in the event just before it
 };
 
 struct profile_event {
@@ -325,5 +473,3 @@ struct profile_block {
   char thread_name[16];
   struct profile_event events[PROFILE_BLOCK_EVENTS];
 };
-
-_Static_assert(sizeof(struct profile_block) == 4096, "a block is one page");

@@ -47,6 +47,8 @@ static bool take_header(struct profile *profile, const void *bytes, uint64_t siz
   if (size < HEADER_LEAST) return refuse(profile, "the profile is cut short inside its header");
   if (header->header_size < sizeof *header && header->header_size >= HEADER_LEAST)
     memset((char *)header + header->header_size, 0, sizeof *header - header->header_size);
+  if (header->required_features & ~FEATURES_KNOWN)
+    return refuse(profile, "the profile needs features of a newer gputrace");
   if (!header->version || header->header_size < HEADER_LEAST ||
       header->header_size % PROFILE_GRANULE || header->used < header->header_size ||
       header->used > profile_most || !(header->ns_per_tick >= 0 && header->ns_per_tick <= 1e9))

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/model/source.h"
+#include "report/model/estimates.h"
 
 // A device's number depends on what its process was allowed to see, so the UUID comes first.
 static uint64_t device_key(struct source *source, const char *api,
@@ -43,23 +43,44 @@ static void merge_idle(struct source *source, const struct device_row *device,
   LIST_ADD(&report->arena, report->idle, arena_copy(&report->arena, &row, sizeof row));
 }
 
-static void merge_activity(struct source *source, struct source_api *api, struct device_row *row,
-                           const struct profile_device *record) {
+static void merge_description(struct device_row *row, const struct profile_device *record) {
   raise_to(&row->peak_bytes, record->usage.peak_bytes);
   row->throttle_reasons |= record->throttle_reasons;
   if (record->clock_max_mhz > row->clock_max_mhz) row->clock_max_mhz = record->clock_max_mhz;
   if (record->clock_min_mhz && (!row->clock_min_mhz || record->clock_min_mhz < row->clock_min_mhz))
     row->clock_min_mhz = record->clock_min_mhz;
+}
+
+void device_add_skipped(struct source *source, const struct profile_work *work, double ms) {
+  const struct device_row *row = source_device(source, work->device);
+  LIST_EACH (device, source->devices) {
+    if (device->row != row) continue;
+    device->skipped_ms += ms;
+    if (work->kind == WORK_KERNEL || work->kind == WORK_GRAPH) device->skipped_kernel_ms += ms;
+  }
+}
+
+static void close_device(struct source *source, struct source_device *device) {
+  const struct profile_device *record = &device->record;
   if (!record->last_end_ns || record->last_end_ns < record->first_start_ns) return;
-  uint64_t span_ns = record->last_end_ns - record->first_start_ns;
-  raise_to(&span_ns, record->busy_ns);
-  double busy_ms = (double)record->busy_ns / 1e6, span_ms = (double)span_ns / 1e6;
-  add_measured(&row->busy_ms, busy_ms);
-  add_measured(&row->span_ms, span_ms);
-  api->totals.busy_ms += busy_ms;
-  api->totals.span_ms += span_ms;
+  device->busy_ms = (double)record->busy_ns / 1e6;
+  device->span_ms =
+      larger((double)(record->last_end_ns - record->first_start_ns) / 1e6, device->busy_ms);
+  device->active_ms = clamped((double)record->active_ns / 1e6, device->busy_ms, device->span_ms);
+  estimate_device(device);
+  add_measured(&device->row->busy_ms, device->busy_ms);
+  add_measured(&device->row->span_ms, device->span_ms);
+  totals_add(&device->api->totals,
+             &(struct totals){.busy_ms = device->busy_ms,
+                              .span_ms = device->span_ms,
+                              .idle_ms = device->span_ms - device->active_ms});
   for (size_t i = 0; i < PROFILE_IDLE_STRETCHES; i++)
-    merge_idle(source, row, &record->longest_idle[i], span_ms);
+    merge_idle(source, device->row, &record->longest_idle[i], device->span_ms);
+}
+
+void close_devices(struct source *source) {
+  LIST_EACH (device, source->devices) close_device(source, device);
+  estimate_idle_by_site(source);
 }
 
 struct device_row *source_device(struct source *source, profile_ref ref) {
@@ -84,6 +105,8 @@ struct device_row *source_device(struct source *source, profile_ref ref) {
                                .span_ms = NAN};
     LIST_ADD(&report->arena, report->devices, row);
   }
-  merge_activity(source, api, row, &record);
+  merge_description(row, &record);
+  struct source_device device = {record, row, .api = api};
+  LIST_ADD(&source->scratch, source->devices, arena_copy(&source->scratch, &device, sizeof device));
   return row;
 }

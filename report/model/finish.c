@@ -26,6 +26,7 @@ ORDER(allocation_order, allocation_row,
 ORDER(site_order, site_row, descending(a->time_ms, b->time_ms))
 ORDER(failure_order, failure_row, larger_first(a->count, b->count))
 ORDER(idle_order, idle_row, descending(a->time_ms, b->time_ms))
+ORDER(in_progress_order, in_progress_row, descending(a->for_ms, b->for_ms))
 ORDER(range_order, range_row, descending(a->time_ms, b->time_ms))
 
 void report_finish(struct report *report) {
@@ -44,5 +45,15 @@ void report_finish(struct report *report) {
   LIST_SORT(report->failures, failure_order);
   LIST_SORT(report->idle, idle_order);
   LIST_SORT(report->ranges, range_order);
+  LIST_SORT(report->in_progress, in_progress_order);
+  settle_kernels(report);
+  settle_ranges(report);
+  settle_lines(report);
+  settle_history(report);
+  settle_evidence(report);
+  settle_pools(report);
+  settle_host_samples(report);
+  settle_collectives(report);
+  settle_verdict(report);
   findings_compute(report);
 }

@@ -10,9 +10,7 @@ struct report *report_create(struct symbolizer *symbolizer) {
   struct report *report = allocated(calloc(1, sizeof *report));
   report->merge = arena_alloc(&report->arena, sizeof *report->merge);
   report->merge->symbolizer = symbolizer;
-  report_define_group(report, "gate_operations", "single_qubit_gate|two_qubit_gate");
-  report_define_group(report, "state_vector_operations",
-                      "state_vector_ops|normalize_state|compute_probabilities");
+  add_default_groups(report);
   return report;
 }
 
@@ -26,7 +24,8 @@ void report_destroy(struct report *report) {
   if (!report) return;
   source_clear(&report->merge->source);
   for (size_t i = 0; i < INDEX_COUNT; i++) map_clear(&report->merge->indexes[i]);
-  for (size_t i = 0; i < report->groups.count; i++) regfree(report->merge->group_patterns[i]);
+  for (size_t i = 0; i < report->groups.count; i++)
+    if (report->merge->group_patterns[i]) regfree(report->merge->group_patterns[i]);
   arena_clear(&report->arena);
   free(report);
 }
@@ -45,6 +44,12 @@ void report_add_gap(struct report *report, const char *code, const char *format,
   vsnprintf(why, sizeof why, format, arguments);
   va_end(arguments);
   count_gap(report, intern(report, code, strlen(code)), intern(report, why, sizeof why), 1);
+}
+
+void source_note_unknown(struct source *source, const char *what, unsigned value) {
+  report_add_gap(source->report, "newer_profile",
+                 "a profile has a %s (%u) from a newer gputrace; what it counts is left out", what,
+                 value);
 }
 
 static void merge_gap(struct source *source, profile_ref ref) {
@@ -70,19 +75,28 @@ static void merge_series(struct source *source, profile_ref ref) {
 
 static void merge_record(struct source *source, size_t index) {
   profile_ref ref = source->profile->records[index];
-  switch (profile_type(source->profile, index)) {
+  enum profile_record_type type = profile_type(source->profile, index);
+  switch (type) {
   case RECORD_API: source_api(source, ref); break;
   case RECORD_DEVICE: source_device(source, ref); break;
   case RECORD_CALLS: merge_calls(source, ref); break;
   case RECORD_COUNTERS: merge_counters(source, ref); break;
   case RECORD_WORK: merge_work(source, ref); break;
   case RECORD_ALLOCATIONS: source_allocations(source, ref); break;
-  case RECORD_SITE: source_site(source, ref); break;
+  case RECORD_SITE: merge_site(source, ref); break;
   case RECORD_FAILURE: merge_failure(source, ref); break;
   case RECORD_RANGE: merge_range(source, ref); break;
   case RECORD_GAP: merge_gap(source, ref); break;
   case RECORD_SERIES: merge_series(source, ref); break;
-  default: break; // read when another record names it, or from a later version
+  case RECORD_THREAD: merge_thread(source, ref); break;
+  case RECORD_SUBMISSIONS: merge_submissions(source, ref); break;
+  case RECORD_HISTORY: source->history = ref; break;
+  case RECORD_OBJECTS ... RECORD_SITE_EVIDENCE: merge_evidence(source, type, ref); break;
+  case RECORD_POOL ... RECORD_STEPS: merge_pools(source, type, ref); break;
+  case RECORD_HOST_SAMPLES ... RECORD_LATEST_SAMPLE: merge_host_samples(source, type, ref); break;
+  case RECORD_COLLECTIVE_CALLS ... RECORD_COMMUNICATOR: merge_collectives(source, type, ref); break;
+  default: // the others are read when a record names them
+    if (type >= RECORD_TYPE_COUNT) source_note_unknown(source, "type of record", type);
   }
 }
 
@@ -98,6 +112,11 @@ static struct process_row *add_process(struct source *source) {
   const struct profile *profile = source->profile;
   const struct profile_header *header = &profile->header;
   const char *host = source_text(source, header->host, "(unknown)");
+  bool has_status = header->flags & PROFILE_EXITED && header->features & FEATURE_EXIT_STATUS;
+  double window_start_ms =
+      header->window_start_tick > header->start_tick
+          ? profile_ticks_ms(profile, header->window_start_tick - header->start_tick)
+          : 0;
   struct process_row *process = arena_alloc(&report->arena, sizeof *process);
   *process = (struct process_row){
       .path = intern(report, profile->path, profile->path ? strlen(profile->path) : 0),
@@ -108,11 +127,14 @@ static struct process_row *add_process(struct source *source) {
       .rank_count = header->rank_count < 1 ? -1 : header->rank_count,
       .state = state_of(profile, host),
       .flags = header->flags,
+      .features = header->features,
+      .exit_status = has_status ? header->exit_status & 0xff : -1,
+      .window_start_ms = window_start_ms,
       .has_timeline = header->timeline_size,
       .run = header->run,
       .job = header->job,
       .start_unix_ns = header->start_unix_ns,
-      .totals = {.wall_ms = profile_wall_ms(profile),
+      .totals = {.wall_ms = larger(profile_wall_ms(profile) - window_start_ms, 0),
                  .peak_bytes = header->usage.peak_bytes,
                  .device_peak_bytes = header->usage.device_peak_bytes}};
   LIST_ADD(&report->arena, report->processes, process);
@@ -134,7 +156,6 @@ static void add_totals(struct source *source) {
     totals_add(&row->totals, &api->totals);
     row->totals.wall_ms += totals->wall_ms;
   }
-  totals_add(&report->totals, totals);
 }
 
 static void add_header_gaps(struct source *source) {
@@ -149,6 +170,8 @@ static void add_header_gaps(struct source *source) {
     report_add_gap(report, "snapshot",
                    "the profile of pid %d is a periodic copy, which lacks the last few seconds",
                    process->pid);
+  if (process->features & ~FEATURES_KNOWN)
+    source_note_unknown(source, "set of features", process->features & ~FEATURES_KNOWN);
   if (profile->timeline_cut)
     report_add_gap(report, "timeline_cut",
                    "the profile of pid %d is cut short inside its timeline; its counts are whole",
@@ -167,7 +190,15 @@ void report_add_profile(struct report *report, const struct profile *profile) {
   source->process = add_process(source);
   for (size_t i = 0; i < profile->record_count; i++) merge_record(source, i);
   merge_tallies(source);
+  close_devices(source);
   add_totals(source);
+  close_history(source);
+  close_threads(source);
+  totals_add(&report->totals, &source->process->totals);
+  close_evidence(source);
+  close_pools(source);
+  close_host_samples(source);
+  close_collectives(source);
   add_header_gaps(source);
   source_clear(source);
 }

@@ -10,8 +10,22 @@ const char *direction_name(enum work_kind kind) {
                                                      "map",
                                                      "migrate",
                                                      "initial_copy",
-                                                     "kernel"};
+                                                     "kernel",
+                                                     "unmap",
+                                                     "graph"};
   return kind < WORK_KIND_COUNT ? names[kind] : "unknown";
+}
+
+const char *bound_name(enum bound bound) {
+  static const char *const names[BOUND_COUNT] = {
+      NULL, "kernels", "transfers", "host", "compiling", "allocating", "communication", "stuck"};
+  return names[bound];
+}
+
+const char *line_kind_name(enum line_kind kind) {
+  static const char *const names[] = {"launch",  "transfer",   "wait",
+                                      "compile", "allocation", "other"};
+  return names[kind];
 }
 
 const char *memory_kind_name(enum memory_kind kind) {

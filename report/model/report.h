@@ -8,8 +8,12 @@
 #include <math.h>
 
 #include "report/format/profile.h"
-#include "report/model/stack.h"
-#include "report/model/summary.h"
+#include "report/model/collectives.h"
+#include "report/model/evidence.h"
+#include "report/model/host_samples.h"
+#include "report/model/pools.h"
+#include "report/model/ranges.h"
+#include "report/model/time.h"
 #include "report/support/arena.h"
 
 // Calls of one function.
@@ -19,22 +23,38 @@ struct call_row {
   double time_ms;
 };
 
+// The launches of a kernel from one program in one shape.
+struct variant_row {
+  uint64_t program;          // a hash; 0 if unknown
+  struct launch_shape shape; // all 0 if unknown
+  uint64_t count;
+  double time_ms;                  // NAN if none was timed
+  const struct device_row *device; // of its first launch, like the next; NULL if unknown
+  const struct site_row *site;
+};
+
 // Kernels of one name, over all devices.
 struct kernel_row {
   const char *api, *name; // demangled
-  uint64_t count;         // in each process, the larger of submitted and completed
-  uint64_t timed;
+  const char *short_name;
+  uint64_t count;                  // in each process, the larger of submitted and completed
+  uint64_t timed, covered;         // see struct work_totals
   uint64_t on_cpu_beside_gpu;      // launches on a CPU, by processes that had listed a GPU
   const struct site_row *cpu_site; // of the first of those; NULL if unknown
   double time_ms, min_ms, max_ms;  // NAN if none was timed
-  uint64_t groups;                 // bit i: it is in report->groups.rows[i]
+  double first_ms;                 // the longest of the processes' first launches
+  double median_ms, p95_ms;        // of the others
+  struct histogram *durations;
+  LIST(struct variant_row) variants; // longest first
+  uint64_t groups;                   // bit i: it is in report->groups.rows[i]
 };
 
 struct transfer_row {
   const char *api;
   enum work_kind direction;
-  uint64_t count, bytes, timed, timed_bytes;
-  double time_ms; // NAN if none was timed
+  uint64_t count, bytes, timed, covered, covered_bytes;
+  double moved_bytes; // to the host by maps, or to the device by unmaps; otherwise NAN
+  double time_ms;     // NAN if none was timed
 };
 
 // One device of one host, through one API.
@@ -45,6 +65,7 @@ struct device_row {
   uint64_t peak_bytes;                   // of the highest process
   uint64_t kernels, timed_kernels;       // submitted; timed
   double busy_ms, span_ms;               // summed over processes; NAN if nothing was timed
+  bool estimated;                        // busy_ms is scaled up from a sample
   uint32_t clock_min_mhz, clock_max_mhz; // 0 if never read
   uint64_t throttle_reasons;
 };
@@ -64,7 +85,7 @@ struct allocation_row {
   double run_share; // first to last allocation over wall time, 0 to 1; the most of any process
 };
 
-// Launches, transfers, waits or builds with the same traits from one source position.
+// Calls of one kind with the same traits from one source position.
 struct site_row {
   const char *api, *function;
   const struct stack *stack;
@@ -73,6 +94,9 @@ struct site_row {
   unsigned traits;          // enum site_traits
   uint64_t count, samples, bytes;
   double time_ms; // on the host
+  struct line_times times;
+  const struct site_row *before; // of the command before the longest time that it was late; or NULL
+  double longest_late_ms;
 };
 
 // Calls of one function that failed in one way from one source position.
@@ -105,12 +129,6 @@ struct idle_row {
     const struct site_row *site; // NULL if unknown
   } before, after;
   bool first_sites; // the sites are only those that first submitted such work
-};
-
-struct range_row {
-  const char *name;
-  uint64_t count, kernel_submissions, bytes_transferred, bytes_allocated;
-  double time_ms;
 };
 
 struct gap_row {
@@ -149,18 +167,38 @@ struct memory_series {
   } * points;
 };
 
+// Step i covers from i * step_ms after the process's start.
+struct history {
+  double step_ms;
+  size_t count;
+  struct history_step {
+    uint64_t launches, bytes;
+    float busy_ms, active_ms, preparing_ms, cause_ms[CAUSE_COUNT];
+    float first_ms, last_ms; // into the step: when work began and ended; both -1 if there was none
+  } * steps;
+  double devices; // at work at a time; 0 if no command was timed
+  bool estimated;
+};
+
 struct process_row {
   const char *path; // of its profile; NULL if it has no file
   const char *host, *command;
   int pid, rank, rank_count; // the last two are -1 without a launcher
   enum process_state state;
-  uint32_t flags; // enum profile_flags
+  uint32_t flags;         // enum profile_flags
+  uint32_t features;      // enum profile_features
+  int exit_status;        // -1 if unknown
+  double window_start_ms; // 0, unless the figures are of a window: wall_ms is then its length
   bool has_timeline;
   uint64_t run, job; // as in the profile's header
   size_t run_index;  // the same for the processes of one run, counted from 0
   uint64_t start_unix_ns;
   struct totals totals;
   struct memory_series series;
+  struct history history;
+  struct phase steady;
+  struct process_samples *samples;
+  struct process_communication *communication;
   size_t kernel_count, call_count;
   struct share *kernels, *calls; // longest first
 };
@@ -173,6 +211,17 @@ struct report {
   size_t run_count;
   bool is_at_end; // made as its processes end, when other ranks may not have; set before finishing
   const struct process_row *peak_process; // the one whose peak was highest
+
+  struct run_verdict verdict;
+  struct phase steady;
+  LIST(struct thread_row) threads;          // by process, then as first seen
+  LIST(struct in_progress_row) in_progress; // longest first
+  LIST(struct line_row) lines;              // by line_weight_ms
+  LIST(struct history_row) history;         // by process and time
+  struct evidence_tables evidence;
+  struct pools_tables pools;
+  struct host_samples_tables host_samples;
+  struct collectives_tables collectives;
 
   LIST(struct process_row) processes;      // by run, rank and start
   LIST(struct job_row) jobs;               // by run; see ranks.h
@@ -208,6 +257,6 @@ const char *throttle_words(struct arena *arena, uint64_t reasons); // their name
 static inline bool is_copy(enum work_kind kind) { return kind <= WORK_HOST_TO_HOST; }
 
 static inline double transfer_gb_s(const struct transfer_row *row) {
-  bool has_rate = is_copy(row->direction) && row->timed_bytes && row->time_ms > 0;
-  return has_rate ? (double)row->timed_bytes / row->time_ms / 1e6 : NAN;
+  bool has_rate = is_copy(row->direction) && row->covered_bytes && row->time_ms > 0;
+  return has_rate ? (double)row->covered_bytes / row->time_ms / 1e6 : NAN;
 }

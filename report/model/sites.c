@@ -1,5 +1,5 @@
 // Merges the rows that have a stack: allocations, sites and failures.
-#include "report/model/source.h"
+#include "report/model/estimates.h"
 
 struct allocation_entry {
   struct allocation_row row;
@@ -56,6 +56,7 @@ struct allocation_row *source_allocations(struct source *source, profile_ref ref
   struct profile_allocations record;
   PROFILE_READ(source->profile, ref, RECORD_ALLOCATIONS, &record);
   struct source_api *api = source_api(source, record.api);
+  if (record.kind >= MEMORY_KIND_COUNT) source_note_unknown(source, "kind of memory", record.kind);
   if (!api || !record.count || record.kind >= MEMORY_KIND_COUNT) return NULL;
   // A running process can free more between the reading of two fields.
   raise_to(&record.count, record.freed_count);
@@ -93,6 +94,52 @@ void settle_peak(struct report *report) {
     if (((struct allocation_entry *)row)->peak_of != report->peak_process) row->bytes_at_peak = 0;
 }
 
+static double site_device_ms(const struct profile_site *record) {
+  if (!record->timed) return NAN;
+  return (double)record->device_ns / 1e6 +
+         estimate_skipped_ms(record->skipped, &record->sample, record->timed, record->device_ns);
+}
+
+static struct line_times site_times(const struct source *source,
+                                    const struct profile_site *record) {
+  double host_ms = profile_ticks_ms(source->profile, record->ticks);
+  struct line_times times = {host_ms, record->kind == SITE_WAIT ? host_ms : NAN,         NAN, NAN,
+                             NAN,     record->samples < record->count || record->skipped};
+  if (!(source->process->features & FEATURE_CAUSES)) return times;
+  double waiting_ticks = (double)record->waiting_ticks + (double)record->waiting_correction;
+  times.waiting_ms = clamped(waiting_ticks * profile_ticks_ms(source->profile, 1), 0, host_ms);
+  bool submits = record->kind == SITE_LAUNCH || record->kind == SITE_TRANSFER;
+  times.device_ms = submits ? site_device_ms(record) : 0;
+  if (isnan(times.device_ms) && !record->idle_ns) return times;
+  times.idle_before_ms = larger((double)(int64_t)record->idle_ns / 1e6, 0);
+  times.late_ms = clamped((double)(int64_t)record->late_ns / 1e6, 0, times.idle_before_ms);
+  return times;
+}
+
+static void merge_site_times(struct source *source, struct site_row *row,
+                             const struct profile_site *record) {
+  struct line_times times = site_times(source, record);
+  line_times_add(&row->times, &times);
+  row->time_ms = row->times.host_ms;
+  if (record->sampled_idle_ns > 0) {
+    struct sampled_site sampled = {row, record->sampled_idle_ns / 1e6,
+                                   clamped(record->sampled_late_ns, 0, record->sampled_idle_ns) /
+                                       1e6};
+    LIST_ADD(&source->scratch, source->sampled_sites,
+             arena_copy(&source->scratch, &sampled, sizeof sampled));
+  }
+}
+
+// Apart from the rest, since sites name each other in chains of any length.
+void merge_site(struct source *source, profile_ref ref) {
+  struct site_row *row = source_site(source, ref);
+  struct profile_site record;
+  PROFILE_READ(source->profile, ref, RECORD_SITE, &record);
+  if (!row || (double)record.longest_idle_ns / 1e6 <= row->longest_late_ms) return;
+  row->longest_late_ms = (double)record.longest_idle_ns / 1e6;
+  row->before = source_site(source, record.before);
+}
+
 struct site_row *source_site(struct source *source, profile_ref ref) {
   struct report *report = source->report;
   void **slot = source_slot(source, ref, RECORD_SITE);
@@ -100,14 +147,16 @@ struct site_row *source_site(struct source *source, profile_ref ref) {
   struct profile_site record;
   PROFILE_READ(source->profile, ref, RECORD_SITE, &record);
   struct source_api *api = source_api(source, record.api);
-  if (!api || !record.count || record.kind > SITE_COMPILE || record.work_kind >= WORK_KIND_COUNT)
-    return NULL;
+  bool is_known = record.kind < SITE_KIND_COUNT && record.work_kind < WORK_KIND_COUNT;
+  if (!is_known) source_note_unknown(source, "kind of call", record.kind);
+  if (!api || !record.count || !is_known) return NULL;
   struct site_row wanted = {.api = api->name,
                             .function = source_text(source, record.function, "(other)"),
                             .stack = source_stack(source, api, record.stack),
                             .kind = record.kind,
                             .direction = record.work_kind,
-                            .traits = record.traits};
+                            .traits = record.traits,
+                            .times = {0, NAN, NAN, NAN, NAN, false}};
   uint64_t key = KEY(ID(wanted.api), ID(wanted.function), ID(wanted.stack), wanted.kind,
                      wanted.direction, wanted.traits);
   bool is_new;
@@ -119,7 +168,7 @@ struct site_row *source_site(struct source *source, profile_ref ref) {
   row->count += record.count;
   row->samples += record.samples;
   row->bytes += record.bytes;
-  row->time_ms += profile_ticks_ms(source->profile, record.ticks);
+  merge_site_times(source, row, &record);
   return *slot = row;
 }
 

@@ -6,6 +6,7 @@
 #include "report/model/merge.h"
 #include "report/support/hash.h"
 #include "report/support/map.h"
+#include "report/support/numbers.h"
 
 // Each is a map from the key of a row to the row.
 enum index {
@@ -19,12 +20,18 @@ enum index {
   INDEX_DEVICES,
   INDEX_CALLS,
   INDEX_KERNELS,
+  INDEX_VARIANTS,
   INDEX_TRANSFERS,
   INDEX_ALLOCATIONS,
   INDEX_SITES,
+  INDEX_LINES,
   INDEX_FAILURES,
   INDEX_RANGES,
   INDEX_GAPS,
+  INDEX_EVIDENCE, // each of these four serves several tables, whose keys start differently
+  INDEX_POOLS,
+  INDEX_HOST_SAMPLES,
+  INDEX_COLLECTIVES,
   INDEX_COUNT,
 };
 
@@ -46,6 +53,21 @@ struct tally {
   double time_ms;
 };
 
+// One device in the profile being merged.
+struct source_device {
+  struct profile_device record;
+  struct device_row *row;
+  struct source_api *api;
+  double span_ms, busy_ms, active_ms;
+  double skipped_ms, skipped_kernel_ms; // estimated
+};
+
+// A site's share in the sample of idle time.
+struct sampled_site {
+  struct site_row *row;
+  double idle_ms, late_ms;
+};
+
 // The profile being merged.
 struct source {
   struct report *report;
@@ -56,12 +78,20 @@ struct source {
   struct map tallies, devices_seen;
   LIST(struct source_api) apis;
   LIST(struct tally) kernels, calls;
+  LIST(struct profile_work) works;
+  LIST(struct source_device) devices;
+  LIST(struct sampled_site) sampled_sites;
+  LIST(struct thread_row) threads;
+  profile_ref history;
+  double waiting_correction_ms; // over its threads
+  // For those files' own use, from the scratch arena.
+  void *evidence, *pools, *host_samples, *collectives;
 };
 
 struct merge {
   struct symbolizer *symbolizer;
   struct map indexes[INDEX_COUNT];
-  regex_t *group_patterns[GROUP_LIMIT];
+  regex_t *group_patterns[GROUP_LIMIT]; // NULL for a default group
   struct source source;
 };
 
@@ -91,15 +121,38 @@ struct site_row *source_site(struct source *source, profile_ref ref);
 void merge_calls(struct source *source, profile_ref ref);
 void merge_counters(struct source *source, profile_ref ref);
 void merge_work(struct source *source, profile_ref ref);
+void merge_submissions(struct source *source, profile_ref ref);
+void merge_site(struct source *source, profile_ref ref);
+void merge_thread(struct source *source, profile_ref ref);
 void merge_range(struct source *source, profile_ref ref);
 void merge_failure(struct source *source, profile_ref ref);
 
-// After a profile's last record.
+// The gap for a value from a later version.
+void source_note_unknown(struct source *source, const char *what, unsigned value);
+
+void device_add_skipped(struct source *source, const struct profile_work *work, double ms);
+
+// After a profile's last record, in this order.
 void merge_tallies(struct source *source);
+void close_devices(struct source *source);
+void close_history(struct source *source); // these two once the process has its totals
+void close_threads(struct source *source);
 
 // After the last profile.
 void settle_peak(struct report *report);
 void settle_runs(struct report *report);
+void settle_kernels(struct report *report);
+void settle_lines(struct report *report);
+void settle_history(struct report *report);
+void settle_verdict(struct report *report);
+
+// When a command was last submitted or running; 0 if never.
+double history_last_work_ms(const struct history *history);
+
+// The run without its start-up and its ending. Its length is 0 if the run is too short for that.
+struct phase steady_phase(const struct history *history);
+
+void add_default_groups(struct report *report);
 
 // One bit for each group that the kernel is in.
 uint64_t groups_of(const struct report *report, const char *name);

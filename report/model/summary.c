@@ -8,12 +8,14 @@ static void work_add(struct work_totals *sum, const struct work_totals *part) {
   sum->bytes += part->bytes;
   sum->completed += part->completed;
   sum->timed += part->timed;
-  sum->timed_bytes += part->timed_bytes;
+  sum->covered += part->covered;
+  sum->covered_bytes += part->covered_bytes;
   sum->time_ms += part->time_ms;
 }
 
 void totals_add(struct totals *sum, const struct totals *part) {
   sum->wall_ms += part->wall_ms;
+  for (int i = 0; i < TIME_PART_COUNT; i++) sum->part_ms[i] += part->part_ms[i];
   sum->calls += part->calls;
   sum->errors += part->errors;
   sum->api_ms += part->api_ms;
@@ -46,6 +48,7 @@ void totals_add(struct totals *sum, const struct totals *part) {
     sum->group_launches[group] += part->group_launches[group];
   sum->busy_ms += part->busy_ms;
   sum->span_ms += part->span_ms;
+  sum->idle_ms += part->idle_ms;
 }
 
 uint64_t totals_live_bytes(const struct totals *totals) {
@@ -53,24 +56,14 @@ uint64_t totals_live_bytes(const struct totals *totals) {
   return live[MEMORY_DEVICE] + live[MEMORY_HOST] + live[MEMORY_SHARED];
 }
 
-static double remainder_of(double whole, double part) { return whole > part ? whole - part : 0; }
-
-double time_part_ms(const struct totals *t, enum time_part part) {
-  switch (part) {
-  case TIME_COMPILING: return t->compile_ms;
-  case TIME_ALLOCATING: return t->allocate_ms + t->free_ms;
-  case TIME_COPYING: return t->transfer_ms;
-  case TIME_WAITING: return t->wait_ms;
-  case TIME_OTHER_API:
-    return remainder_of(t->api_ms,
-                        t->compile_ms + t->allocate_ms + t->free_ms + t->transfer_ms + t->wait_ms);
-  default: return remainder_of(t->wall_ms, t->api_ms);
-  }
-}
-
 const char *time_part_name(enum time_part part) {
-  static const char *const names[] = {"compiling", "allocating",      "copying",
-                                      "waiting",   "other API calls", "the program's own code"};
+  static const char *const names[] = {"compiling",
+                                      "allocating",
+                                      "copying",
+                                      "waiting",
+                                      "communicating",
+                                      "other API calls",
+                                      "the program's own code"};
   return names[part];
 }
 
@@ -80,7 +73,8 @@ static double ratio(double top, double bottom) {
 
 // No work took no time, but work that was never timed took an unknown time.
 static double device_time(const struct work_totals *work) {
-  return work->timed || !(work->submitted || work->completed) ? work->time_ms : NAN;
+  return work->timed || work->time_ms > 0 || !(work->submitted || work->completed) ? work->time_ms
+                                                                                   : NAN;
 }
 
 static double utilization(const struct totals *t) {
@@ -107,7 +101,7 @@ VALUE(average_allocation_time_ms, t->allocations ? t->allocation_ms / t->allocat
 VALUE(total_kernel_executions,
       t->kernels.completed || !t->kernels.submitted ? (double)t->kernels.completed : NAN)
 VALUE(total_execution_time_ms, device_time(&t->kernels))
-VALUE(avg_kernel_time_ms, t->kernels.timed ? t->kernels.time_ms / t->kernels.timed : NAN)
+VALUE(avg_kernel_time_ms, t->kernels.covered ? t->kernels.time_ms / t->kernels.covered : NAN)
 VALUE(graph_launches, t->graph_launches)
 VALUE(memory_transfer_time_ms, device_time(&t->copies))
 VALUE(compilation_time_ms, t->compile_ms)
@@ -116,8 +110,8 @@ VALUE(gpu_utilization, 100 * utilization(t))
 VALUE(gate_operations, t->group_launches[GROUP_GATES])
 VALUE(state_vector_operations, t->group_launches[GROUP_STATE_VECTOR])
 VALUE(cpu_fallback_count, t->cpu_kernels)
-VALUE(kernel_executions_per_second, ratio(t->kernels.timed, t->kernels.time_ms / 1e3))
-VALUE(memory_bandwidth_gb_s, ratio(t->copies.timed_bytes, t->copies.time_ms * 1e6))
+VALUE(kernel_executions_per_second, ratio(t->kernels.covered, t->kernels.time_ms / 1e3))
+VALUE(memory_bandwidth_gb_s, ratio(t->copies.covered_bytes, t->copies.time_ms * 1e6))
 VALUE(gpu_efficiency, utilization(t))
 
 VALUE(host_waits, t->host_waits)

@@ -9,25 +9,28 @@
 
 enum { GROUP_GATES, GROUP_STATE_VECTOR, DEFAULT_GROUP_COUNT };
 
-// Where host time went. Threads add up, so the parts can exceed the wall time.
+// Where host time went.
 enum time_part {
-  TIME_COMPILING,
-  TIME_ALLOCATING, // and freeing
-  TIME_COPYING,
-  TIME_WAITING,
+  TIME_COMPILING = CAUSE_COMPILING,
+  TIME_ALLOCATING = CAUSE_ALLOCATING,
+  TIME_COPYING = CAUSE_COPYING,
+  TIME_WAITING = CAUSE_WAITING,
+  TIME_COMMUNICATING = CAUSE_COMMUNICATING,
   TIME_OTHER_API,
   TIME_OWN_CODE,
   TIME_PART_COUNT,
 };
 
 struct work_totals {
-  uint64_t submitted, bytes, completed, timed, timed_bytes;
+  uint64_t submitted, bytes, completed, timed;
+  uint64_t covered, covered_bytes; // time_ms is of these: those timed, and those estimated
   double time_ms;
 };
 
 // What is summed for a process, an API or a whole report. Nothing here is NAN.
 struct totals {
-  double wall_ms; // summed over processes
+  double wall_ms;                  // summed over processes
+  double part_ms[TIME_PART_COUNT]; // of the threads that submit work; they add up to wall_ms
   uint64_t calls, errors;
   double api_ms; // host time in all calls
   double compile_ms, allocate_ms, free_ms, transfer_ms, wait_ms, blocking_copy_ms;
@@ -39,12 +42,16 @@ struct totals {
   struct work_totals kernels, copies;
   uint64_t cpu_kernels, group_launches[DEFAULT_GROUP_COUNT];
   double busy_ms, span_ms;
+  double idle_ms; // of the span, no command ran
 };
 
 void totals_add(struct totals *sum, const struct totals *part);
 uint64_t totals_live_bytes(const struct totals *totals);
 
-double time_part_ms(const struct totals *totals, enum time_part part);
+static inline double time_part_ms(const struct totals *totals, enum time_part part) {
+  return totals->part_ms[part];
+}
+
 const char *time_part_name(enum time_part part);
 
 enum summary_block { BLOCK_MEMORY, BLOCK_EXECUTION, BLOCK_SYNC, BLOCK_COUNT };

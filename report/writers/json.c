@@ -1,5 +1,6 @@
-#include "report/writers/json.h"
+#include "report/writers/json_rows.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -7,29 +8,18 @@
 #include "report/model/ranks.h"
 #include "report/support/map.h"
 
-// The value of each frame, made once however many stacks hold it.
 struct frame_values {
   struct map by_frame;
 };
 
-#define TEXT(key, text) key, json_of_text(text)
-#define COUNT(key, count) key, json_of_count(count)
-#define MS(key, ms) key, json_of_measure(ms, UNIT_MS)
-#define OBJECT(...) object_of((const void *const[]){__VA_ARGS__, NULL})
-
-// Takes keys and new values in turn.
-static json_t *object_of(const void *const *members) {
+json_t *json_of_members(const void *const *members) {
   json_t *object = allocated(json_object());
   for (; *members; members += 2)
     json_object_set_new_nocheck(object, members[0], (json_t *)members[1]);
   return object;
 }
 
-static json_t *count_unless(bool unknown, uint64_t count) {
-  return unknown ? json_null() : json_of_count(count);
-}
-
-static json_t *stack_value(struct frame_values *values, const struct stack *stack) {
+json_t *json_of_stack(struct frame_values *values, const struct stack *stack) {
   json_t *array = json_array();
   for (size_t i = 0; stack && i < stack->depth; i++) {
     const struct frame *frame = stack->frames[i];
@@ -62,14 +52,6 @@ static json_t *with_summaries(json_t *object, const struct totals *totals) {
   return object;
 }
 
-// Defines the function that makes the object of one row, which it knows as `r`.
-#define ROW(name, type, ...)                                                                       \
-  static json_t *name(__attribute__((unused)) struct frame_values *frames, const void *row) {      \
-    const struct type *r = row;                                                                    \
-    return __VA_ARGS__;                                                                            \
-  }
-#define STACK(stack) "stack", stack_value(frames, stack)
-
 static json_t *with_description(json_t *object, const struct device_row *device) {
   json_add_device_description(object, &device->description);
   return object;
@@ -85,9 +67,10 @@ ROW(process_value, process_row,
 ROW(device_value, device_row,
     with_description(OBJECT(TEXT("api", r->api), TEXT("host", r->host),
                             COUNT("peak_bytes", r->peak_bytes), MS("busy_ms", r->busy_ms),
-                            MS("span_ms", r->span_ms), "clock_min_mhz",
-                            count_unless(!r->clock_min_mhz, r->clock_min_mhz), "clock_max_mhz",
-                            count_unless(!r->clock_max_mhz, r->clock_max_mhz), "throttle_reasons",
+                            MS("span_ms", r->span_ms), "estimated", json_boolean(r->estimated),
+                            "clock_min_mhz", count_unless(!r->clock_min_mhz, r->clock_min_mhz),
+                            "clock_max_mhz", count_unless(!r->clock_max_mhz, r->clock_max_mhz),
+                            "throttle_reasons",
                             r->clock_max_mhz || r->throttle_reasons
                                 ? json_of_throttle_reasons(r->throttle_reasons)
                                 : json_null()),
@@ -101,29 +84,47 @@ ROW(spread_value, spread_row,
 
 ROW(total_value, totals, with_summaries(json_object(), r))
 
-ROW(time_value, totals,
-    OBJECT(MS("wall_ms", r->wall_ms), MS("compiling_ms", time_part_ms(r, TIME_COMPILING)),
-           MS("allocating_ms", time_part_ms(r, TIME_ALLOCATING)),
-           MS("copying_ms", time_part_ms(r, TIME_COPYING)),
-           MS("waiting_ms", time_part_ms(r, TIME_WAITING)),
-           MS("other_api_ms", time_part_ms(r, TIME_OTHER_API)),
-           MS("own_code_ms", time_part_ms(r, TIME_OWN_CODE))))
-
 ROW(api_value, api_row, with_summaries(OBJECT(TEXT("api", r->name)), &r->totals))
 
 ROW(call_value, call_row,
     OBJECT(TEXT("api", r->api), TEXT("name", r->name), COUNT("count", r->count),
            COUNT("errors", r->errors), MS("time_ms", r->time_ms)))
 
+static json_t *dimensions_value(const uint32_t size[3]) {
+  return size[0] ? json_pack("[III]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2])
+                 : json_null();
+}
+
+static json_t *variants_value(const struct kernel_row *kernel) {
+  json_t *array = json_array();
+  LIST_EACH (r, kernel->variants)
+    json_array_append_new(
+        array,
+        OBJECT("program", r->program ? json_sprintf("%016" PRIx64, r->program) : json_null(),
+               "grid", dimensions_value(r->shape.grid), "block", dimensions_value(r->shape.block),
+               COUNT("count", r->count), MS("time_ms", r->time_ms)));
+  return array;
+}
+
 ROW(kernel_value, kernel_row,
     OBJECT(TEXT("api", r->api), TEXT("name", r->name), COUNT("count", r->count),
            COUNT("timed", r->timed), MS("time_ms", r->time_ms), MS("min_ms", r->min_ms),
-           MS("max_ms", r->max_ms)))
+           MS("max_ms", r->max_ms), TEXT("short_name", r->short_name),
+           MS("median_ms", r->median_ms), MS("p95_ms", r->p95_ms), MS("first_ms", r->first_ms),
+           "estimated", json_boolean(r->covered > r->timed), "variants", variants_value(r)))
+
+static json_t *moved_value(const struct transfer_row *row, enum work_kind copy,
+                           enum work_kind mapping) {
+  if (row->direction == mapping) return json_of_measure(row->moved_bytes, UNIT_BYTES);
+  return json_of_count(row->direction == copy ? row->bytes : 0);
+}
 
 ROW(transfer_value, transfer_row,
     OBJECT(TEXT("api", r->api), TEXT("direction", direction_name(r->direction)),
            COUNT("count", r->count), COUNT("bytes", r->bytes), COUNT("timed", r->timed),
-           MS("time_ms", r->time_ms)))
+           MS("time_ms", r->time_ms), "estimated", json_boolean(r->covered > r->timed),
+           "bytes_to_device", moved_value(r, WORK_HOST_TO_DEVICE, WORK_UNMAP), "bytes_to_host",
+           moved_value(r, WORK_DEVICE_TO_HOST, WORK_MAP)))
 
 ROW(allocation_value, allocation_row,
     OBJECT(TEXT("api", r->api), "device", r->device ? json_of_count(r->device->index) : json_null(),
@@ -136,75 +137,78 @@ ROW(range_value, range_row,
     OBJECT(TEXT("name", r->name), COUNT("count", r->count), MS("time_ms", r->time_ms),
            COUNT("kernel_submissions", r->kernel_submissions),
            COUNT("bytes_transferred", r->bytes_transferred),
-           COUNT("bytes_allocated", r->bytes_allocated)))
+           COUNT("bytes_allocated", r->bytes_allocated), MS("device_ms", r->device_ms),
+           MS("median_ms", r->median_ms), MS("p95_ms", r->p95_ms)))
 
 ROW(group_value, group_row, OBJECT(TEXT("name", r->name), COUNT("launches", r->launches)))
+
+static json_t *saving_value(const double ms[2]) {
+  return ms[1] > 0
+             ? json_pack("[oo]", json_of_measure(ms[0], UNIT_MS), json_of_measure(ms[1], UNIT_MS))
+             : json_null();
+}
 
 ROW(finding_value, finding,
     OBJECT(TEXT("rule", r->rule), TEXT("severity", severity_name(r->severity)),
            TEXT("message", r->message), TEXT("advice", r->advice), "count",
            json_of_measure(r->count, UNIT_COUNT), "bytes", json_of_measure(r->bytes, UNIT_BYTES),
-           MS("time_ms", r->time_ms), STACK(r->stack), "sampled", json_boolean(r->sampled)))
+           MS("time_ms", r->time_ms), STACK(r->stack), "sampled", json_boolean(r->sampled),
+           "saving_ms", saving_value(r->saving_ms)))
 
 ROW(gap_value, gap_row, OBJECT(TEXT("code", r->code), TEXT("why", r->why)))
 
-enum shape {
-  ROWS,         // an array
-  ONE_ROW,      // an object
-  NAMED_ROWS,   // an object that maps each row's first value to the rest of it
-  NAMED_VALUES, // an object that maps each row's first value to its second
-};
+#define OWN(...) &(const struct json_table)TABLE(__VA_ARGS__)
 
-struct json_table {
-  const char *name;
-  enum shape shape;
-  size_t offset; // in the report, of the list or the one row
-  json_t *(*row_value)(struct frame_values *frames, const void *row);
-};
-
-#define AT(member) offsetof(struct report, member)
-
-static const struct json_table tables[] = {
-    {"processes", ROWS, AT(processes), process_value},
-    {"ranks", ROWS, AT(spreads), spread_value},
-    {"devices", ROWS, AT(devices), device_value},
-    {"time", ONE_ROW, AT(totals), time_value},
-    {"total", ONE_ROW, AT(totals), total_value},
-    {"apis", NAMED_ROWS, AT(apis), api_value},
-    {"calls", ROWS, AT(calls), call_value},
-    {"kernels", ROWS, AT(kernels), kernel_value},
-    {"transfers", ROWS, AT(transfers), transfer_value},
-    {"allocations", ROWS, AT(allocations), allocation_value},
-    {"ranges", ROWS, AT(ranges), range_value},
-    {"groups", NAMED_VALUES, AT(groups), group_value},
-    {"findings", ROWS, AT(findings), finding_value},
-    {"gaps", ROWS, AT(gaps), gap_value},
+static const struct json_table *const tables[] = {
+    &json_verdict,
+    &json_steady,
+    OWN("processes", ROWS, processes, process_value),
+    OWN("ranks", ROWS, spreads, spread_value),
+    OWN("devices", ROWS, devices, device_value),
+    &json_time,
+    &json_threads,
+    &json_in_progress,
+    OWN("total", ONE_ROW, totals, total_value),
+    OWN("apis", NAMED_ROWS, apis, api_value),
+    OWN("calls", ROWS, calls, call_value),
+    &json_lines,
+    OWN("kernels", ROWS, kernels, kernel_value),
+    OWN("transfers", ROWS, transfers, transfer_value),
+    OWN("allocations", ROWS, allocations, allocation_value),
+    &json_objects,
+    &json_pools,
+    &json_pooled,
+    &json_steps,
+    OWN("ranges", ROWS, ranges, range_value),
+    OWN("groups", NAMED_VALUES, groups, group_value),
+    &json_host_samples,
+    &json_collectives,
+    &json_history,
+    OWN("findings", ROWS, findings, finding_value),
+    OWN("gaps", ROWS, gaps, gap_value),
 };
 
 enum { TABLE_COUNT = sizeof tables / sizeof *tables };
 
 const char *json_table_name(size_t index) {
-  return index < TABLE_COUNT ? tables[index].name : NULL;
+  return index < TABLE_COUNT ? tables[index]->name : NULL;
 }
 
 const struct json_table *json_table_find(const char *name) {
   for (size_t i = 0; i < TABLE_COUNT; i++)
-    if (!strcmp(tables[i].name, name)) return &tables[i];
+    if (!strcmp(tables[i]->name, name)) return tables[i];
   return NULL;
 }
 
 void json_table_visit(const struct json_table *table, struct report *report,
                       void (*visit)(json_t *row, bool is_heading, void *context), void *context) {
-  static const union {
-    struct process_row process;
-    struct device_row device;
-  } blank; // as large as any row
+  static const uint64_t blank[JSON_ROW_LIMIT / sizeof(uint64_t)];
   const void *member = (const char *)report + table->offset;
-  LIST(const void) list = {&member, 1};
+  LIST(const void) list = {&member, !table->is_null || !table->is_null(report)};
   if (table->shape != ONE_ROW) memcpy(&list, member, sizeof list);
   struct frame_values frames = {0};
   for (size_t i = 0; i <= list.count; i++) {
-    json_t *row = table->row_value(&frames, i ? list.rows[i - 1] : &blank);
+    json_t *row = table->row_value(&frames, i ? list.rows[i - 1] : blank);
     visit(row, !i, context);
     json_decref(row);
   }
@@ -212,7 +216,7 @@ void json_table_visit(const struct json_table *table, struct report *report,
 }
 
 struct gathering {
-  enum shape shape;
+  enum json_shape shape;
   json_t *value;
 };
 
@@ -235,6 +239,7 @@ static void gather(json_t *row, bool is_heading, void *context) {
 }
 
 static json_t *table_value(const struct json_table *table, struct report *report) {
+  if (table->is_null && table->is_null(report)) return json_null();
   struct gathering gathering = {table->shape, table->shape == ROWS ? json_array() : json_object()};
   json_table_visit(table, report, gather, &gathering);
   return gathering.value;
@@ -243,7 +248,7 @@ static json_t *table_value(const struct json_table *table, struct report *report
 json_t *json_of_report(struct report *report) {
   json_t *object = OBJECT(COUNT("schema", JSON_SCHEMA));
   for (size_t i = 0; i < TABLE_COUNT; i++)
-    json_object_set_new(object, tables[i].name, table_value(&tables[i], report));
+    json_object_set_new(object, tables[i]->name, table_value(tables[i], report));
   return object;
 }
 
@@ -269,7 +274,8 @@ static int print_indented(const char *text, size_t length, void *out) {
 // A row at a time and a row a line, so memory stays flat and grep and diff work on the result.
 void json_write(FILE *out, struct report *report) {
   fprintf(out, "{\n  \"schema\": %d", JSON_SCHEMA);
-  for (const struct json_table *table = tables; table < tables + TABLE_COUNT; table++) {
+  for (size_t i = 0; i < TABLE_COUNT; i++) {
+    const struct json_table *table = tables[i];
     fprintf(out, ",\n  \"%s\": ", table->name);
     if (table->shape == ROWS) {
       struct printing printing = {out, "["};

@@ -182,9 +182,14 @@ void text_write(FILE *out, struct report *report, bool colour) {
   write_title(&page, report);
   write_time(&page, report);
   write_findings(&page, report, true);
+  text_steps(&page, report, FULL_ROWS);
+  text_host_samples(&page, report, FULL_ROWS / 2);
+  text_collectives(&page, report, FULL_ROWS / 2);
   text_ranks(&page, report, BRIEF_ROWS);
   text_peak(&page, report, FULL_ROWS / 2);
   text_live(&page, report, FULL_ROWS / 2);
+  text_pools(&page, report, FULL_ROWS / 2);
+  text_objects(&page, report, FULL_ROWS / 2);
   write_summaries(&page, &report->totals);
   text_apis(&page, report, FULL_ROWS);
   text_kernels(&page, report, FULL_ROWS);

@@ -21,3 +21,8 @@ void text_apis(const struct page *page, const struct report *report, size_t limi
 void text_devices(const struct page *page, const struct report *report, size_t limit);
 void text_ranks(const struct page *page, const struct report *report, size_t limit); // in jobs
 void text_processes(const struct page *page, const struct report *report, size_t limit);
+void text_pools(const struct page *page, const struct report *report, size_t limit);
+void text_steps(const struct page *page, const struct report *report, size_t limit);
+void text_host_samples(const struct page *page, const struct report *report, size_t limit);
+void text_collectives(const struct page *page, const struct report *report, size_t limit);
+void text_objects(const struct page *page, const struct report *report, size_t limit);

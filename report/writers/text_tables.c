@@ -82,7 +82,7 @@ void text_kernels(const struct page *page, const struct report *report, size_t l
     put_time(&table, row->time_ms);
     put_share(&table, row->time_ms, report->totals.kernels.time_ms);
     put_count(&table, row->count);
-    put_time(&table, row->timed ? row->time_ms / (double)row->timed : NAN);
+    put_time(&table, row->covered ? row->time_ms / (double)row->covered : NAN);
     put_time(&table, row->max_ms);
     table_text(&table, row->name);
   }

@@ -40,7 +40,8 @@ def test_includes_point_one_way(folder):
 @pytest.mark.parametrize("api", ["opencl", "cuda", "level_zero"])
 def test_an_apis_hooks_include_no_others(api):
     named = {name for path in sources(f"hooks/{api}") for name in includes(path)}
-    assert {name.split("/")[1] for name in named if re.match(r"hooks/\w+/", name)} == {api}
+    folders = {name.split("/")[1] for name in named if re.match(r"hooks/\w+/", name)}
+    assert folders - {"common"} == {api}
 
 
 @pytest.mark.parametrize("folder", ["preload", "report", "tools"])

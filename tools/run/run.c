@@ -35,8 +35,17 @@ static void take_option(const struct flag *flag, const char *value) {
   set_variable(row->variable, value);
 }
 
+static void take_no_device_time(const struct flag *flag, const char *value) {
+  (void)flag, (void)value;
+  set_variable("GPUTRACE_DEVICE_TIME", "off");
+}
+
 static void prepare(void) {
-  for (size_t i = 0; i < option_row_count && i + 1 < FLAG_ROOM; i++) {
+  flags[option_row_count] = (struct flag){.name = "no-device-time",
+                                          .implied_value = "off",
+                                          .help = "the same as --device-time off",
+                                          .take = take_no_device_time};
+  for (size_t i = 0; i < option_row_count && i + 2 < FLAG_ROOM; i++) {
     const struct option_row *row = &option_rows[i];
     flags[i] = (struct flag){.name = row->flag,
                              .letter = row->letter,

@@ -1,0 +1,109 @@
+#include "preload/record/device_activity.h"
+
+#include "preload/record/gaps.h"
+#include "preload/record/history.h"
+#include "preload/record/longest_idle.h"
+#include "preload/record/work.h"
+#include "preload/store/store.h"
+
+enum { LONGEST_SPAN_NS = 1000000, LEAST_PREPARING_NS = 5000000 };
+
+static void book_idle(void *context, const struct idle_stretch *stretch, int sign) {
+  struct device *device = context;
+  if (stretch->stands_for < 0) return;
+  uint64_t ns = stretch->end - stretch->start;
+  int64_t ahead = (int64_t)(stretch->submitted - stretch->start);
+  uint64_t late = ahead < 0 ? 0 : (uint64_t)ahead < ns ? (uint64_t)ahead : ns;
+  device->record->idle_ns += sign * (int64_t)ns;
+  if (!stretch->site) return;
+  struct profile_site *site = store_record(stretch->site);
+  site->idle_ns += sign * (int64_t)ns;
+  site->late_ns += sign * (int64_t)late;
+  if (stretch->stands_for > 0) {
+    site->sampled_idle_ns += sign * (double)stretch->stands_for * (double)ns;
+    site->sampled_late_ns += sign * (double)stretch->stands_for * (double)late;
+  }
+  if (sign > 0 && late > site->longest_idle_ns && stretch->start == device->idle.last_end) {
+    site->longest_idle_ns = late;
+    site->before = device->latest.site;
+  }
+}
+
+// Some drivers compile a kernel at its first launch, after the call has returned.
+SLOW_PATH static void note_preparing(const struct device *device, uint64_t from, uint64_t to) {
+  if ((int64_t)(to - from) >= LEAST_PREPARING_NS)
+    history_add(HISTORY_PREPARING_NS, host_tick_at_most(&device->clock, from),
+                host_tick_at_most(&device->clock, to), to - from);
+}
+
+// Returns the time that the command adds to that in which the device was active.
+static uint64_t add_to_idle_time(struct device *device, const struct completion *completion) {
+  const struct submission *submission = &completion->submission;
+  uint64_t start = completion->start_ns, end = completion->end_ns, last_end = device->idle.last_end;
+  struct command_refs refs = {submission->work->ref,
+                              submission->site ?: submission->work->first_site};
+  struct idle_stretch before = {0, start, start, refs.site, submission->stands_for};
+  if (submission->tick && start != last_end) {
+    device_clock_not_yet(&device->clock, start, submission->tick);
+    before.submitted = device_ns_at_most(&device->clock, submission->tick);
+    if (UNLIKELY(submission->work->row->timed == 1) && submission->work->kind == WORK_KERNEL)
+      note_preparing(device, before.submitted > last_end ? before.submitted : last_end, start);
+  }
+  if (start > last_end && submission->burst != device->latest_burst)
+    before.stands_for = -1;
+  else
+    longest_idle_update(device, start, end, refs, submission->tick);
+  uint64_t gained = idle_time_add(&device->idle, before, end, book_idle, device);
+  if (end > last_end) {
+    device->latest = refs;
+    device->latest_burst = submission->burst;
+  }
+  return gained;
+}
+
+void device_span_flush(struct device_span *span) {
+  struct device *device = span->device;
+  if (!device) return;
+  struct profile_device *record = device->record;
+  record->first_start_ns = device->idle.first_start;
+  record->last_end_ns = device->idle.last_end;
+  record->busy_ns = device->busy.total;
+  record->active_ns += span->active_ns;
+  history_add_device(host_tick_at_most(&device->clock, span->start_ns),
+                     host_tick_at_most(&device->clock, span->end_ns), span->busy_ns,
+                     span->active_ns);
+  if (UNLIKELY(device->busy.estimated || device->idle.estimated))
+    GAP_RECORD_ONCE("busy_time_estimated",
+                    "some commands were reported thousands of commands late, so their overlap with "
+                    "others, and with it the device's busy and idle time, is an estimate");
+  span->device = NULL;
+}
+
+void device_activity_add(struct device_span *span, const struct completion *completion) {
+  const struct work *work = completion->submission.work;
+  struct device *device = work->device;
+  uint64_t start = completion->start_ns, end = completion->end_ns, busy = 0;
+  if (span->device != device || start - span->start_ns > LONGEST_SPAN_NS) {
+    device_span_flush(span);
+    *span = (struct device_span){device, start, end, 0, 0};
+  }
+  uint64_t active = add_to_idle_time(device, completion);
+  bool is_kernel = work->kind == WORK_KERNEL || work->kind == WORK_GRAPH;
+  if (is_kernel) {
+    uint64_t before = device->busy.total;
+    busy_add(&device->busy, start, end);
+    busy = device->busy.total - before;
+  }
+  if (end > span->end_ns) span->end_ns = end;
+  span->busy_ns += busy;
+  span->active_ns += active;
+
+  double stands_for = completion->submission.stands_for;
+  if (LIKELY(stands_for == 0)) return;
+  struct profile_device *record = device->record;
+  uint64_t scaled = (uint64_t)(stands_for * (double)(end - start));
+  record->sampled_kernel_ns += is_kernel ? scaled : 0;
+  record->sampled_busy_ns += (uint64_t)(stands_for * (double)busy);
+  record->sampled_command_ns += scaled;
+  record->sampled_active_ns += (uint64_t)(stands_for * (double)active);
+}

@@ -1,0 +1,38 @@
+// Recognises a native stack that has been unwound before, by the return addresses that lie in it.
+//
+// Two calls with the same return address, made at the same depth, have the same stack if each outer
+// return address is still in its place. Checking that takes a load for each frame, where unwinding
+// takes many times as long.
+#pragma once
+
+#include "preload/stack/unwinder.h"
+#include "report/support/map.h"
+
+// One thread's. Zeroed, it is empty.
+struct known_stacks {
+  struct map points;
+  size_t bytes;
+};
+
+// The calls with one return address at one depth.
+struct call_point {
+  struct known_stack *known;
+  uint32_t known_count;
+  // For stacks that cannot be recognised: the one unwound last, and how many calls it stands for.
+  uint32_t to_skip;
+  uint64_t guess;
+};
+
+// NULL if memory ran out. It is good until the next call.
+struct call_point *call_point_of(struct known_stacks *stacks, uint64_t point_key);
+
+// `base` is an address in the wrapper's frame. Returns the key that was given to the present stack,
+// or 0.
+uint64_t known_stack_find(const struct call_point *point, const void *base);
+
+// False if it cannot be recognised, as on a fiber or under a very large frame.
+bool known_stack_add(struct known_stacks *stacks, struct call_point *point, const void *base,
+                     const struct stack_bounds *bounds, void *const *addresses, size_t depth,
+                     uint64_t key);
+
+void known_stacks_clear(struct known_stacks *stacks);

@@ -1,0 +1,88 @@
+// Tells a run's steady phase from its start-up and its ending.
+//
+// The middle half of the work gives the run's pace. The phase reaches out from there for as long as
+// what it gains is worth a fraction of that pace. So a pause that recurs is inside it, and one that
+// follows a little early work is not.
+#include "report/model/source.h"
+
+enum { LEAST_STEADY_MS = 50 };
+
+// A run may slow down a good deal before its end counts as an ending.
+static const double least_starting_pace = 0.25, least_ending_pace = 0.05;
+
+// Each step's share of the work: of the commands submitted, and of the time that they took.
+static bool weigh_steps(const struct history *history, double work[]) {
+  bool times_known = history->devices > 0 && !history->estimated;
+  double launches = 0, bytes = 0, time_ms = 0, sum = 0;
+  for (size_t i = 0; i < history->count; i++) {
+    const struct history_step *step = &history->steps[i];
+    launches += (double)step->launches;
+    bytes += (double)step->bytes;
+    work[i] = times_known ? step->active_ms : step->cause_ms[CAUSE_WAITING];
+    time_ms += work[i];
+  }
+  if (launches == 0 && bytes == 0 && !times_known) return false;
+  for (size_t i = 0; i < history->count; i++) {
+    const struct history_step *step = &history->steps[i];
+    work[i] = time_ms > 0 ? work[i] / time_ms : 0;
+    if (launches > 0)
+      work[i] += (double)step->launches / launches;
+    else if (bytes > 0)
+      work[i] += (double)step->bytes / bytes;
+    sum += work[i];
+  }
+  for (size_t i = 0; sum > 0 && i < history->count; i++) work[i] /= sum;
+  return sum > 0;
+}
+
+static size_t step_reaching(const double work[], size_t count, double share) {
+  size_t i = 0;
+  for (double sum = work[0]; sum < share && i + 1 < count;) sum += work[++i];
+  return i;
+}
+
+// From `edge` towards one end, to where the work gained most exceeds the price of its steps.
+static size_t reach_out(const double work[], size_t count, size_t edge, int direction,
+                        double price) {
+  double gain = 0, best = 0;
+  for (size_t i = edge + direction; i < count; i += direction) {
+    gain += work[i] - price;
+    if (gain > best) best = gain, edge = i;
+  }
+  return edge;
+}
+
+// Builds and allocations in a step at an edge are taken to lie outside, as far as they fit.
+static void add_step(struct phase *phase, const struct history_step *step, double outside_ms) {
+  phase->busy_ms += step->busy_ms;
+  phase->active_ms += step->active_ms;
+  phase->preparing_ms += larger(step->preparing_ms - outside_ms, 0);
+  phase->launches += step->launches;
+  for (int cause = 0; cause < CAUSE_COUNT; cause++)
+    phase->cause_ms[cause] +=
+        larger(step->cause_ms[cause] - (cause == CAUSE_WAITING ? 0 : outside_ms), 0);
+}
+
+struct phase steady_phase(const struct history *history) {
+  double work[PROFILE_HISTORY_BUCKETS] = {0};
+  if (!weigh_steps(history, work)) return (struct phase){0};
+  size_t count = history->count;
+  size_t first = step_reaching(work, count, 0.25), last = step_reaching(work, count, 0.75);
+  double pace = 0.5 / (double)(last - first + 1);
+  first = reach_out(work, count, first, -1, least_starting_pace * pace);
+  last = reach_out(work, count, last, +1, least_ending_pace * pace);
+
+  const struct history_step *steps = history->steps;
+  double step_ms = history->step_ms, before_ms = larger(steps[first].first_ms, 0);
+  double after_ms = steps[last].last_ms < 0 ? 0 : step_ms - steps[last].last_ms;
+  struct phase phase = {(double)first * step_ms + before_ms,
+                        .end_ms = (double)(last + 1) * step_ms - after_ms};
+  phase.length_ms = phase.end_ms - phase.start_ms;
+  if (phase.length_ms < LEAST_STEADY_MS) return (struct phase){0};
+  for (size_t i = first; i <= last; i++)
+    add_step(&phase, &steps[i], (i == first ? before_ms : 0) + (i == last ? after_ms : 0));
+  phase.device_ms = phase.length_ms * history->devices;
+  phase.active_ms = smaller(phase.active_ms, phase.device_ms);
+  phase.busy_ms = smaller(phase.busy_ms, phase.active_ms);
+  return phase;
+}

@@ -1,0 +1,127 @@
+// Merges threads, the calls that they are in, and from them the split of a process's time.
+#include <string.h>
+
+#include "report/model/source.h"
+
+enum { LEAST_STUCK_MS = 2000 };
+
+// From the start of the figures, which may be that of a window.
+static double ms_at(const struct source *source, uint64_t tick) {
+  uint64_t start = source->profile->header.start_tick;
+  double ms = tick > start ? profile_ticks_ms(source->profile, tick - start) : 0;
+  return clamped(ms - source->process->window_start_ms, 0, source->process->totals.wall_ms);
+}
+
+static void merge_call_in_progress(struct source *source, const struct profile_thread *record,
+                                   struct thread_row *thread) {
+  struct profile_calls call;
+  if (record->end_tick || !PROFILE_READ(source->profile, record->call, RECORD_CALLS, &call)) return;
+  struct source_api *api = source_api(source, call.api);
+  if (!api) return;
+  const struct process_row *process = source->process;
+  bool has_cause = record->call_stack && record->call_cause < CAUSE_COUNT;
+  struct in_progress_row row = {process,
+                                process->pid,
+                                record->tid,
+                                process->rank,
+                                api->name,
+                                source_text(source, call.name, "(unknown)"),
+                                has_cause ? (enum time_part)record->call_cause : TIME_OTHER_API,
+                                process->totals.wall_ms - ms_at(source, record->call_start_tick),
+                                .stack = source_stack(source, api, record->call_stack)};
+  row.is_stuck = process->state != PROCESS_EXITED && row.part != TIME_COMPILING &&
+                 row.for_ms >= LEAST_STUCK_MS &&
+                 row.for_ms >= 3 * profile_ticks_ms(source->profile, record->longest_call_ticks);
+  thread->part_ms[row.part] += row.for_ms;
+  struct arena *arena = &source->report->arena;
+  LIST_ADD(arena, source->report->in_progress, arena_copy(arena, &row, sizeof row));
+}
+
+static double time_in_calls(const double part_ms[TIME_PART_COUNT]) {
+  double sum = 0;
+  for (int part = 0; part < TIME_OWN_CODE; part++) sum += part_ms[part];
+  return sum;
+}
+
+// A callback's calls lie inside another call, so the sum can exceed the time that there was.
+static void fill_with_own_code(double part_ms[TIME_PART_COUNT], double wall_ms) {
+  double in_calls = time_in_calls(part_ms);
+  for (int part = 0; in_calls > wall_ms && part < TIME_OWN_CODE; part++)
+    part_ms[part] *= wall_ms / in_calls;
+  part_ms[TIME_OWN_CODE] = larger(wall_ms - in_calls, 0);
+}
+
+void merge_thread(struct source *source, profile_ref ref) {
+  const struct profile *profile = source->profile;
+  struct report *report = source->report;
+  struct profile_thread record;
+  PROFILE_READ(profile, ref, RECORD_THREAD, &record);
+  struct thread_row *row = arena_alloc(&report->arena, sizeof *row);
+  *row = (struct thread_row){source->process,
+                             source->process->pid,
+                             record.tid,
+                             intern(report, record.name, sizeof record.name),
+                             record.earlier_threads + 1,
+                             .submissions = record.submissions};
+  double end_ms =
+      record.end_tick ? ms_at(source, record.end_tick) : source->process->totals.wall_ms;
+  row->wall_ms = larger(end_ms - ms_at(source, record.start_tick), 0) +
+                 profile_ticks_ms(profile, record.earlier_ticks);
+  double *part_ms = row->part_ms;
+  for (int cause = 0; cause < CAUSE_COUNT; cause++)
+    part_ms[cause] = profile_ticks_ms(profile, record.ticks[cause]);
+  double moved_ms = clamped((double)record.waiting_correction * profile_ticks_ms(profile, 1),
+                            -part_ms[TIME_WAITING], part_ms[TIME_COPYING]);
+  part_ms[TIME_WAITING] += moved_ms;
+  part_ms[TIME_COPYING] -= moved_ms;
+  source->waiting_correction_ms += moved_ms;
+  part_ms[TIME_OTHER_API] =
+      larger(profile_ticks_ms(profile, record.call_ticks) - time_in_calls(part_ms), 0);
+  merge_call_in_progress(source, &record, row);
+  fill_with_own_code(part_ms, row->wall_ms);
+  LIST_ADD(&source->scratch, source->threads, row);
+  LIST_ADD(&report->arena, report->threads, row);
+}
+
+// Adds the calls of the threads that submit, or of the others, as their mean over at most
+// `room_ms`. Returns the time that they cover.
+static double add_threads(struct source *source, bool submitting, double room_ms) {
+  double sum_ms = 0, *part_ms = source->process->totals.part_ms;
+  LIST_EACH (thread, source->threads)
+    if (!!thread->submissions == submitting) sum_ms += thread->wall_ms;
+  double scale = sum_ms > room_ms ? room_ms / sum_ms : 1;
+  LIST_EACH (thread, source->threads)
+    for (int part = 0; !!thread->submissions == submitting && part < TIME_OWN_CODE; part++)
+      part_ms[part] += scale * thread->part_ms[part];
+  return scale * sum_ms;
+}
+
+// Version 1 has only sums over threads, in which a blocking copy's waiting is copying.
+static void split_without_threads(struct totals *totals) {
+  double *part_ms = totals->part_ms;
+  part_ms[TIME_COMPILING] = totals->compile_ms;
+  part_ms[TIME_ALLOCATING] = totals->allocate_ms + totals->free_ms;
+  part_ms[TIME_COPYING] = totals->transfer_ms;
+  part_ms[TIME_WAITING] = totals->wait_ms;
+  part_ms[TIME_OTHER_API] = larger(totals->api_ms - time_in_calls(part_ms), 0);
+  part_ms[TIME_OWN_CODE] = larger(totals->wall_ms - totals->api_ms, 0);
+}
+
+// A thread that waits while others keep the device supplied is not stuck.
+static void excuse_calls_beside_progress(struct source *source) {
+  const struct process_row *process = source->process;
+  double quiet_ms =
+      process->window_start_ms + process->totals.wall_ms - history_last_work_ms(&process->history);
+  struct report *report = source->report;
+  for (size_t i = report->in_progress.count;
+       i-- && report->in_progress.rows[i]->process == process;)
+    report->in_progress.rows[i]->is_stuck &= quiet_ms >= LEAST_STUCK_MS * 0.75;
+}
+
+void close_threads(struct source *source) {
+  struct totals *totals = &source->process->totals;
+  if (!(source->process->features & FEATURE_THREADS)) return split_without_threads(totals);
+  add_threads(source, false, totals->wall_ms - add_threads(source, true, totals->wall_ms));
+  fill_with_own_code(totals->part_ms, totals->wall_ms);
+  excuse_calls_beside_progress(source);
+}

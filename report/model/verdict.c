@@ -1,0 +1,181 @@
+// Says in a sentence what bounds the run.
+//
+// While a command runs, the device is the bound. While none does, it is what the host is doing.
+#include "report/model/source.h"
+#include "report/support/words.h"
+
+enum { NAME_COLUMNS = 48 };
+
+struct judgement {
+  struct report *report;
+  struct phase phase;
+  const char *of; // "the steady phase" or "the run"
+  double share[BOUND_COUNT];
+  double idle, waiting_idle; // no command ran; and the host was waiting all the same
+};
+
+static struct phase whole_run(const struct report *report) {
+  const struct totals *totals = &report->totals;
+  struct phase phase = {.length_ms = totals->wall_ms, .launches = totals->kernels.submitted};
+  LIST_EACH (process, report->processes) {
+    phase.device_ms += process->totals.wall_ms * process->history.devices;
+    for (size_t i = 0; i < process->history.count; i++)
+      phase.preparing_ms += process->history.steps[i].preparing_ms;
+  }
+  phase.busy_ms = smaller(totals->busy_ms, phase.device_ms);
+  // Version 1 does not say how far copies and kernels overlap.
+  double active_ms = larger(totals->span_ms - totals->idle_ms,
+                            smaller(totals->busy_ms + totals->copies.time_ms, totals->span_ms));
+  phase.active_ms = smaller(active_ms, phase.device_ms);
+  for (int cause = 0; cause < CAUSE_COUNT; cause++) phase.cause_ms[cause] = totals->part_ms[cause];
+  return phase;
+}
+
+static void share_out(struct judgement *judgement) {
+  const struct phase *phase = &judgement->phase;
+  double *share = judgement->share, host[CAUSE_COUNT];
+  for (int cause = 0; cause < CAUSE_COUNT; cause++)
+    host[cause] = smaller(phase->cause_ms[cause] / phase->length_ms, 1);
+  double preparing = 0, copying_on_device = 0;
+  if (phase->device_ms > 0) {
+    share[BOUND_KERNELS] = phase->busy_ms / phase->device_ms;
+    copying_on_device = (phase->active_ms - phase->busy_ms) / phase->device_ms;
+    preparing = phase->preparing_ms / phase->device_ms;
+  } else if (phase->launches) {
+    share[BOUND_KERNELS] = host[CAUSE_WAITING];
+  }
+  double active = share[BOUND_KERNELS] + copying_on_device, left = judgement->idle = 1 - active;
+  left -= share[BOUND_COMMUNICATION] = smaller(host[CAUSE_COMMUNICATING], left);
+  left -= share[BOUND_COMPILING] = smaller(host[CAUSE_COMPILING] + preparing, left);
+  left -= share[BOUND_ALLOCATING] = smaller(host[CAUSE_ALLOCATING], left);
+  double copying_on_host = clamped(host[CAUSE_COPYING] - copying_on_device, 0, left);
+  share[BOUND_TRANSFERS] = copying_on_device + copying_on_host;
+  share[BOUND_HOST] = left - copying_on_host;
+  judgement->waiting_idle = clamped(host[CAUSE_WAITING] - active - preparing, 0, share[BOUND_HOST]);
+}
+
+static struct words share_words(double share) {
+  struct words words;
+  snprintf(words.text, sizeof words.text, "%.0f%%", 100 * share);
+  return share > 0.995 && share < 0.9995 ? percent_words(100 * share) : words;
+}
+
+static const char *kernels_words(const struct judgement *judgement) {
+  struct report *report = judgement->report;
+  struct words share = share_words(judgement->share[BOUND_KERNELS]);
+  if (!(judgement->phase.device_ms > 0))
+    return arena_printf(&report->arena,
+                        "Bound by kernels, it seems: none was timed, but the host waited for the "
+                        "device for %s of %s",
+                        share.text, judgement->of);
+  const struct kernel_row *top = report->kernels.count ? report->kernels.rows[0] : NULL;
+  double top_share = top ? top->time_ms / report->totals.kernels.time_ms : 0;
+  const char *most = "";
+  if (top_share >= 0.25)
+    most = arena_printf(&report->arena, ", and %s took %s of their time",
+                        shortened(&report->arena, top->short_name, NAME_COLUMNS),
+                        share_words(top_share).text);
+  return arena_printf(&report->arena, "Bound by kernels: they ran for %s%s of %s%s",
+                      report->totals.kernels.covered > report->totals.kernels.timed ? "about " : "",
+                      share.text, judgement->of, report->kernels.count > 1 ? most : "");
+}
+
+// The function that takes most of the time in calls with no cause of their own, such as launches.
+static const char *costly_function(const struct judgement *judgement) {
+  struct report *report = judgement->report;
+  struct map by_name = {0};
+  const char *name = NULL;
+  double most_ms = judgement->share[BOUND_HOST] * judgement->phase.length_ms / 2;
+  LIST_EACH (line, report->lines) {
+    // A single slow call is part of the start-up.
+    if ((line->kind != LINE_OTHER && line->kind != LINE_LAUNCH) || line->count < 10) continue;
+    double *sum_ms = map_get(&by_name, ID(line->name));
+    if (!sum_ms)
+      index_put(&by_name, ID(line->name), sum_ms = arena_alloc(&report->arena, sizeof *sum_ms));
+    *sum_ms += line->times.host_ms;
+    if (*sum_ms > most_ms) most_ms = *sum_ms, name = line->name;
+  }
+  map_clear(&by_name);
+  return name;
+}
+
+static const char *host_words(const struct judgement *judgement) {
+  struct arena *arena = &judgement->report->arena;
+  const struct totals *totals = &judgement->report->totals;
+  if (!totals->kernels.submitted && !judgement->report->transfers.count)
+    return "Bound by the host: no kernel or transfer was submitted";
+  const char *function = costly_function(judgement), *why = "the program's own code";
+  if (function)
+    why = arena_printf(arena, "calls of %s", shortened(arena, function, NAME_COLUMNS));
+  else if (judgement->waiting_idle > judgement->share[BOUND_HOST] / 2)
+    why = "the round trips of short commands";
+  else if (totals->part_ms[TIME_OTHER_API] > totals->part_ms[TIME_OWN_CODE])
+    why = "other API calls";
+  if (!(judgement->phase.device_ms > 0))
+    return arena_printf(
+        arena, "Bound by the host, it seems: no kernel was timed, but %s of %s went mostly to %s",
+        share_words(judgement->share[BOUND_HOST]).text, judgement->of, why);
+  return arena_printf(arena,
+                      "Bound by the host: the device was idle for %s of %s, mostly during %s",
+                      share_words(judgement->idle).text, judgement->of, why);
+}
+
+static const char *bound_words(const struct judgement *judgement, enum bound bound) {
+  static const char *const subjects[BOUND_COUNT] = {[BOUND_TRANSFERS] = "transfers: they",
+                                                    [BOUND_COMPILING] = "compiling: it",
+                                                    [BOUND_ALLOCATING] =
+                                                        "allocating: allocations and frees",
+                                                    [BOUND_COMMUNICATION] = "communication: it"};
+  if (bound == BOUND_KERNELS) return kernels_words(judgement);
+  if (bound == BOUND_HOST) return host_words(judgement);
+  return arena_printf(&judgement->report->arena, "Bound by %s took %s of %s", subjects[bound],
+                      share_words(judgement->share[bound]).text, judgement->of);
+}
+
+// Speeding up a steady phase that is the smaller part of the run helps little, so that is said too.
+static const char *rest_words(struct report *report) {
+  const struct totals *totals = &report->totals;
+  double steady_ms = report->steady.length_ms, rest_ms = totals->wall_ms - steady_ms;
+  if (steady_ms == 0 || rest_ms < steady_ms) return "";
+  struct phase whole = whole_run(report);
+  double compiling_ms = whole.cause_ms[CAUSE_COMPILING] + whole.preparing_ms -
+                        report->steady.cause_ms[CAUSE_COMPILING] - report->steady.preparing_ms;
+  return arena_printf(&report->arena, "; but %s of the run was start-up and ending%s",
+                      share_words(rest_ms / totals->wall_ms).text,
+                      compiling_ms > rest_ms / 2 ? ", mostly compiling" : "");
+}
+
+static bool judge_stuck(struct report *report) {
+  LIST_EACH (call, report->in_progress) {
+    if (!call->is_stuck) continue;
+    const struct process_row *process = call->process;
+    const char *who = "the program";
+    if (report->processes.count > 1)
+      who = arena_printf(&report->arena, call->rank < 0 ? "pid %d" : "rank %d",
+                         call->rank < 0 ? call->pid : call->rank);
+    report->verdict = (struct run_verdict){
+        BOUND_STUCK, call->for_ms / process->totals.wall_ms,
+        arena_printf(&report->arena, "Stuck: %s %s been in %s for %s%s.", who,
+                     process->state == PROCESS_UNFINISHED ? "had" : "has",
+                     shortened(&report->arena, call->name, NAME_COLUMNS),
+                     time_words(call->for_ms).text,
+                     process->state == PROCESS_UNFINISHED ? " when it was ended" : "")};
+    return true;
+  }
+  return false;
+}
+
+void settle_verdict(struct report *report) {
+  report->verdict = (struct run_verdict){BOUND_UNKNOWN, NAN, "No verdict: no time was measured."};
+  if (judge_stuck(report) || !(report->totals.wall_ms > 0)) return;
+  bool is_steady = report->steady.length_ms > 0;
+  struct judgement judgement = {report, is_steady ? report->steady : whole_run(report),
+                                .of = is_steady ? "the steady phase" : "the run"};
+  share_out(&judgement);
+  enum bound bound = BOUND_HOST;
+  for (enum bound each = BOUND_KERNELS; each < BOUND_COUNT; each++)
+    if (judgement.share[each] > judgement.share[bound]) bound = each;
+  report->verdict = (struct run_verdict){
+      bound, judgement.share[bound],
+      arena_printf(&report->arena, "%s%s.", bound_words(&judgement, bound), rest_words(report))};
+}

@@ -1,0 +1,5 @@
+#include "report/writers/text.h"
+
+void text_objects(const struct page *page, const struct report *report, size_t limit) {
+  (void)page, (void)report, (void)limit;
+}
