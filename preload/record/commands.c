@@ -3,8 +3,10 @@
 #include "preload/record/commands.h"
 
 #include "preload/options.h"
+#include "preload/record/after_waits.h"
 #include "preload/record/longest_idle.h"
 #include "preload/record/recording.h"
+#include "preload/record/round_trips.h"
 #include "preload/record/sites.h"
 #include "preload/record/thread_record.h"
 #include "preload/record/work.h"
@@ -54,7 +56,9 @@ static struct profile_site *launch_site(struct call *call) {
   call->thread->launches_since_wait++;
   note_submitter(call);
   blocking_note_submission();
-  return site_count(call, (struct site_sort){SITE_LAUNCH, WORK_KERNEL, 0}, 0);
+  struct profile_site *site = site_count(call, (struct site_sort){SITE_LAUNCH, WORK_KERNEL, 0}, 0);
+  if (UNLIKELY(has_open_wait(call->thread))) after_wait_close(call, store_ref(site));
+  return site;
 }
 
 struct submission launch_record(struct call *call, struct work *kernel) {
@@ -101,6 +105,21 @@ static uint64_t book_transfer_time(struct call *call, const struct transfer *tra
   return waiting;
 }
 
+// For the rules that look at the order of a thread's commands.
+static void note_order(struct call *call, const struct transfer *transfer, profile_ref site,
+                       uint64_t waiting) {
+  enum work_kind kind = transfer->work->kind;
+  if (kind == WORK_DEVICE_TO_HOST || kind == WORK_MAP) {
+    call->thread->launches_since_wait += 2; // the waits around a read are for its result
+    if (transfer->blocking) after_wait_open(call, site, waiting);
+  }
+  if (transfer->bytes < ROUND_TRIP_LEAST_BYTES || !transfer->host_data) return;
+  struct host_copy copy = {transfer->host_data, transfer->bytes, transfer->work->device, site,
+                           transfer->blocking};
+  if (kind == WORK_DEVICE_TO_HOST) round_trips_download(call, &copy);
+  if (kind == WORK_HOST_TO_DEVICE) round_trips_upload(call, &copy);
+}
+
 struct submission transfer_record(struct call *call, const struct transfer *transfer) {
   struct work *work = transfer->work;
   uint64_t *counters =
@@ -121,6 +140,7 @@ struct submission transfer_record(struct call *call, const struct transfer *tran
     submission.blocked_ticks = (float)call->ticks;
     submission.waiting_ticks = (float)waiting;
   }
+  note_order(call, transfer, submission.site, waiting);
   return submission;
 }
 
@@ -138,7 +158,10 @@ void wait_record(struct call *call) {
   blocking_note_wait();
   waiting_record(call, call->ticks);
   struct site_sort sort = {SITE_WAIT, .traits = after_lone_launch ? SITE_LONE_LAUNCH : 0};
-  site_count(call, sort, 0)->waiting_ticks += call->ticks;
+  struct profile_site *site = site_count(call, sort, 0);
+  site->waiting_ticks += call->ticks;
+  after_wait_open(call, store_ref(site), call->ticks);
+  if (call->thread->evidence && call->thread->evidence->awaits_download) round_trips_wait(call);
 }
 
 void communication_record(struct call *call, uint64_t bytes) {

@@ -90,13 +90,15 @@ static void move(const struct account *account, uint64_t change) {
   if (account->device_usage) move_usage(account->device_usage, account->kind, change);
 }
 
-void ledger_charge(const struct account *account, uint64_t bytes) {
+void ledger_charge(struct account *account, uint64_t bytes) {
   struct profile_allocations *row = account->row;
   keep_bytes_at_peak(row);
   row->count++;
   row->bytes += bytes;
   raise_to(&row->most_live_count, row->count - row->freed_count);
   raise_to(&row->most_live_bytes, row->bytes - row->freed_bytes);
+  growth_note(&account->growth, row, row->last_tick, row->count - row->freed_count,
+              row->bytes - row->freed_bytes);
   move(account, bytes);
 }
 

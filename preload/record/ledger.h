@@ -2,6 +2,7 @@
 #pragma once
 
 #include "preload/record/allocations.h"
+#include "preload/record/growth.h"
 
 // Guards these figures and the books of allocations.c. Hold it for all but ledger_name_holders.
 extern struct lock ledger_lock;
@@ -11,6 +12,7 @@ struct account {
   struct profile_api *api;
   struct profile_usage *device_usage; // or NULL
   enum memory_kind kind;
+  struct growth growth;
 };
 
 // NULL if memory ran out.
@@ -18,7 +20,7 @@ struct account *ledger_account(const struct call *call, const struct memory *mem
                                profile_ref stack);
 
 // An allocation, a free, and a free that failed after all.
-void ledger_charge(const struct account *account, uint64_t bytes);
+void ledger_charge(struct account *account, uint64_t bytes);
 void ledger_credit(const struct account *account, uint64_t bytes);
 void ledger_undo_credit(const struct account *account, uint64_t bytes);
 

@@ -1,6 +1,7 @@
 #include "preload/record/sites.h"
 
 #include "preload/record/recording.h"
+#include "preload/record/trends.h"
 #include "preload/stack/stack.h"
 #include "preload/store/store.h"
 #include "report/support/hash.h"
@@ -42,6 +43,7 @@ struct profile_site *site_count(struct call *call, struct site_sort sort, uint64
   struct profile_site *site = map_get(&call->thread->sites_by_key, key);
   if (UNLIKELY(!site)) site = find_site(call, sort, stack, key);
   call->outermost->has_line = true;
+  trend_note(call->thread, site);
   site->count++;
   site->samples += !stack.is_guess;
   site->bytes += bytes;

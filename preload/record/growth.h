@@ -1,0 +1,29 @@
+// How the amount that one row has live moves through the run, in bounded space.
+#pragma once
+
+#include "preload/process.h"
+#include "report/format/evidence.h"
+
+// Zeroed at first. One thread at a time may use it.
+struct growth {
+  struct profile_growth *record;
+  uint64_t next_tick, stride;
+};
+
+void growth_add_point(struct growth *growth, const void *row, uint64_t tick, uint64_t count,
+                      uint64_t bytes);
+
+// After each addition to `row`, a record of the profile, with what that now has live.
+static inline void growth_note(struct growth *growth, const void *row, uint64_t tick,
+                               uint64_t count, uint64_t bytes) {
+  struct profile_growth *record = growth->record;
+  if (!record && count < 2) return;
+  if (UNLIKELY(!record || tick >= growth->next_tick))
+    return growth_add_point(growth, row, tick, count, bytes);
+  struct profile_growth_point *point = &record->points[record->points_used - 1];
+  if (count < point->count) point->count = count;
+  if (bytes < point->bytes) point->bytes = bytes;
+  record->last_tick = tick;
+  record->last_count = count;
+  record->last_bytes = bytes;
+}
