@@ -6,6 +6,7 @@
 #include "report/support/words.h"
 #include "report/writers/folded.h"
 #include "report/writers/json.h"
+#include "report/writers/prometheus.h"
 #include "tools/formats.h"
 #include "tools/load.h"
 #include "tools/verb.h"
@@ -13,7 +14,7 @@
 static struct arena arena;
 static const struct format *format;
 static const char *output;
-static bool table_given, weight_given;
+static bool table_given, weight_given, label_given;
 
 static const struct format *format_named(const char *name) {
   const struct format *each = formats;
@@ -43,6 +44,13 @@ static void take_weight(const struct flag *flag, const char *value) {
   weight_given = true;
 }
 
+static void take_label(const struct flag *flag, const char *value) {
+  (void)flag;
+  const char *error = prometheus_add_label(value);
+  if (error) fail("--label %s: %s", value, error);
+  label_given = true;
+}
+
 enum { FLAG_FORMAT, FLAG_TABLE };
 
 static struct flag flags[] = {
@@ -60,6 +68,10 @@ static struct flag flags[] = {
      .take = take_weight,
      .choices = FOLDED_WEIGHTS,
      .help = "what folded stacks count: bytes (peak unless given), or microseconds in calls"},
+    {.name = "label",
+     .argument = "NAME=VALUE",
+     .take = take_label,
+     .help = "give every Prometheus series this label; may be repeated"},
     {.name = "output",
      .letter = 'o',
      .argument = "FILE",
@@ -81,14 +93,18 @@ static void prepare(void) {
 
 static void choose_format(void) {
   const struct format *csv = format_named("csv"), *folded = format_named("folded");
+  const struct format *prometheus = format_named("prometheus");
   const char *dot = output ? strrchr(base_name(output), '.') : NULL;
   if (!format && table_given) format = csv;
   if (!format && weight_given) format = folded;
-  if (!format && dot) format = format_named(dot + 1);
+  if (!format && label_given) format = prometheus;
+  if (!format && dot) format = strcmp(dot, ".prom") ? format_named(dot + 1) : prometheus;
   if (!format) format = formats;
   if (table_given && format != csv) fail("--table goes with --format csv, not %s", format->name);
   if (weight_given && format != folded)
     fail("--weight goes with --format folded, not %s", format->name);
+  if (label_given && format != prometheus)
+    fail("--label goes with --format prometheus, not %s", format->name);
 }
 
 static void write_file(struct report *report) {

@@ -132,10 +132,13 @@ static double summary_value(const struct report *report, const char *key) {
 }
 
 static void write_time(struct exposition *e, const struct report *report) {
-  static const char *const parts[TIME_PART_COUNT] = {
-      [TIME_COMPILING] = "compiling", [TIME_ALLOCATING] = "allocating",
-      [TIME_COPYING] = "copying",     [TIME_WAITING] = "waiting",
-      [TIME_OTHER_API] = "other_api", [TIME_OWN_CODE] = "own_code"};
+  static const char *const parts[TIME_PART_COUNT] = {[TIME_COMPILING] = "compiling",
+                                                     [TIME_ALLOCATING] = "allocating",
+                                                     [TIME_COPYING] = "copying",
+                                                     [TIME_WAITING] = "waiting",
+                                                     [TIME_COMMUNICATING] = "communicating",
+                                                     [TIME_OTHER_API] = "other_api",
+                                                     [TIME_OWN_CODE] = "own_code"};
   metric(e, "processes", "Traced processes.");
   for (enum process_state state = PROCESS_RUNNING; state <= PROCESS_UNKNOWN; state++) {
     size_t count = 0;
@@ -144,6 +147,8 @@ static void write_time(struct exposition *e, const struct report *report) {
   }
   single(e, "wall_seconds_total", "Wall time, summed over processes.",
          report->totals.wall_ms / 1e3);
+  single(e, "longest_call_in_progress_seconds", "How long the oldest unfinished call has lasted.",
+         report->in_progress.count ? report->in_progress.rows[0]->for_ms / 1e3 : NAN);
   metric(e, "host_seconds", "Where the host's time went.");
   for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
     add(e, label(e, "part", parts[part]), time_part_ms(&report->totals, part) / 1e3);
@@ -159,6 +164,8 @@ static void write_work(struct exposition *e, const struct report *report) {
          summary_value(report, "total_execution_time_ms") / 1e3);
   single(e, "gpu_utilization_ratio", "Share of the devices' spans in which a kernel ran.",
          summary_value(report, "gpu_utilization") / 100);
+  single(e, "steady_gpu_utilization_ratio", "The same, without the start-up and the ending.",
+         phase_utilization(&report->steady) / 100);
 
   metric(e, "transfers_total", "Copies, fills, maps and migrations.");
   LIST_EACH (row, report->transfers)
@@ -197,6 +204,9 @@ static void write_devices(struct exposition *e, const struct report *report) {
 }
 
 static void write_conclusions(struct exposition *e, const struct report *report) {
+  metric(e, "verdict_share_ratio", "What bounds the run, and its share of the time.");
+  const char *bound = bound_name(report->verdict.bound);
+  if (bound) add(e, label(e, "bound", bound), report->verdict.share);
   metric(e, "findings", "Findings of the report.");
   LIST_EACH (finding, report->findings) {
     const char *rule = label(e, "rule", finding->rule);

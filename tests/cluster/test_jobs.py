@@ -54,6 +54,7 @@ def test_the_most_idle_gpu_time_comes_first(tmp_path):
     assert worst["idle_share"] == 1
     assert worst["idle_gpu_hours"] == worst["gpu_hours"]
     assert worst["gpu_hours"] == pytest.approx(2 * worst["wall_ms"] / HOUR_MS)
+    assert worst["verdict"] == report["verdict"]["bound"] == "host"
     assert worst["finding"] == report["findings"][0]["rule"] == "leak"
     assert (unknown["idle_share"], unknown["idle_gpu_hours"], unknown["gpus"]) == (None, None, 1)
 

@@ -69,6 +69,10 @@ def test_its_figures_are_the_reports(solver):
     moved = {each["direction"]: each["bytes"] for each in report["transfers"]}
     assert values(series, "transfer_bytes_total", by="direction") == moved
     assert sum(values(series, "findings", by="rule").values()) >= len(report["findings"]) > 0
+    verdict = {report["verdict"]["bound"]: pytest.approx(report["verdict"]["share"])}
+    assert values(series, "verdict_share_ratio", by="bound") == verdict
+    parts = values(series, "host_seconds", by="part").values()
+    assert sum(parts) == pytest.approx(values(series, "wall_seconds_total")[None])
     assert {labels["program"] for _, labels, _ in series} == {"solver"}
 
 
@@ -101,6 +105,33 @@ def test_several_runs_are_added_up_under_no_runs_label(solver, hostile):
     series = parse(metrics_of(solver, hostile))
     assert not any({"run", "program"} & set(labels) for _, labels, _ in series)
     assert values(series, "processes", by="state")["exited"] == 2
+
+
+def test_given_labels_are_on_every_series(solver, tmp_path):
+    labels = "--label", 'account=a "b"\\', "--label", "program=mine", "--label", "run="
+    for _, given, _ in parse(metrics_of(solver, *labels)):
+        assert (given["account"], given["program"], given.get("run")) == ('a "b"\\', "mine", None)
+    assert gputrace("report", solver, "-o", tmp_path / "job.prom").returncode == 0
+    assert (tmp_path / "job.prom").read_text() == metrics_of(solver)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--label=job"], "NAME=VALUE"),
+        (["--label=slurm-job=1"], "letters, digits and _"),
+        (["--label=1st=1"], "starts with no digit"),
+        (["--label=kernel=1"], "reserved"),
+        (["--label=__name__=x"], "reserved"),
+        (["--label=a=1", "--label=a=2"], "given twice"),
+        ([f"--label=a{i}=1" for i in range(17)], "more than 16"),
+        (["--label=a=1", "--format=json"], "goes with --format prometheus"),
+    ],
+)
+def test_a_bad_label_is_refused(solver, flags, message):
+    result = gputrace("report", solver, *flags)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
 
 
 @pytest.mark.vendor

@@ -63,6 +63,14 @@ static uint64_t hardware_key(const struct device_row *device) {
   return hash_bytes(uuid, sizeof unknown, (uintptr_t)device->host);
 }
 
+// Work that was neither timed nor estimated must not pass for idleness. A few kernels are always
+// still to finish in a process that runs or was killed.
+static double known_busy_ms(const struct report *report, const struct device_row *device) {
+  if (isnan(device->busy_ms)) return device->kernels || report->totals.graph_launches ? NAN : 0;
+  bool mostly_timed = (double)device->timed_kernels >= 0.9 * (double)device->kernels;
+  return mostly_timed || device->estimated ? device->busy_ms : NAN;
+}
+
 // Returns how many GPUs, or how many other devices, the run used.
 static size_t measure_idle_share(struct job *job, struct report *report, bool of_gpus) {
   struct map busy_of = {0};
@@ -71,8 +79,8 @@ static size_t measure_idle_share(struct job *job, struct report *report, bool of
     uint64_t key = hardware_key(device);
     double *busy_ms = map_get(&busy_of, key) ?: arena_alloc(&report->arena, sizeof *busy_ms);
     if (!map_put(&busy_of, key, busy_ms)) out_of_memory();
-    if (device->kernels) *busy_ms += device->busy_ms;
-    job->estimated |= device->timed_kernels && device->timed_kernels < device->kernels;
+    *busy_ms += known_busy_ms(report, device);
+    job->estimated |= device->estimated;
   }
   size_t count = busy_of.count;
   double idle_ms = 0;
@@ -90,6 +98,7 @@ static void describe(struct job *job, struct arena *arena, struct report *report
   job->gpus = measure_idle_share(job, report, true);
   if (!job->gpus) measure_idle_share(job, report, false);
   job->peak_bytes = report->totals.device_peak_bytes;
+  job->bound = bound_name(report->verdict.bound);
   if (!report->findings.count) return;
   const struct finding *first = report->findings.rows[0];
   job->finding.rule = kept(arena, first->rule);

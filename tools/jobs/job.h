@@ -16,7 +16,7 @@ struct job {
   double wall_ms; // in which at least one of its processes ran
   size_t ranks, gpus;
   double idle_share; // 0 to 1; of its GPUs or, where it used none, of its other devices
-  bool estimated;    // some kernels were not timed
+  bool estimated;    // it is scaled up from a sample of the kernels
   uint64_t peak_bytes;
   const char *bound;
   struct {
