@@ -1,6 +1,14 @@
 #include "hooks/common/registry.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+// It gets cache lines of its own, since each may have a thread of its own.
+static struct object *new_object(size_t size) {
+  size = (size + PROFILE_GRANULE - 1) / PROFILE_GRANULE * PROFILE_GRANULE;
+  void *object = aligned_alloc(PROFILE_GRANULE, size);
+  return object ? memset(object, 0, size) : NULL;
+}
 
 static void add_to_free_list(struct registry *registry, struct object *object) {
   object->next_free = registry->free_list;
@@ -25,7 +33,7 @@ void *registry_add(struct registry *registry, const void *handle, size_t size) {
   if (!object) {
     object = registry->free_list;
     if (object) registry->free_list = object->next_free;
-    object = enter(registry, object ?: calloc(1, size), handle);
+    object = enter(registry, object ?: new_object(size), handle);
   }
   lock_drop(&registry->lock);
   return object;

@@ -2,20 +2,10 @@
 
 #include <string.h>
 
-#include "hooks/level_zero/pending.h"
+#include "hooks/level_zero/collect.h"
 #include "hooks/sycl.h"
 #include "level_zero_functions.h"
 #include "preload/record/gaps.h"
-
-// Results that old headers lack and that are no errors.
-enum {
-  RESULT_EXP_BUILD_RETRY = 0x7ff00005,
-  RESULT_EXP_BUILD_DEFERRED = 0x7ff00006,
-  RESULT_BUILD_RETRY = 0x7800001d,
-  RESULT_BUILD_DEFERRED = 0x7800001e,
-  RESULT_QUERY_TRUE = 0x78000022,
-  RESULT_QUERY_FALSE = 0x78000023,
-};
 
 static enum outcome outcome(const struct function *function, int status) {
   switch (status) {
@@ -24,6 +14,8 @@ static enum outcome outcome(const struct function *function, int status) {
   case RESULT_EXP_BUILD_DEFERRED:
   case RESULT_BUILD_RETRY:
   case RESULT_BUILD_DEFERRED:
+  case RESULT_EXP_QUERY_TRUE:
+  case RESULT_EXP_QUERY_FALSE:
   case RESULT_QUERY_TRUE:
   case RESULT_QUERY_FALSE: return OUTCOME_ANSWER;
   case ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY:
@@ -53,7 +45,7 @@ const struct api level_zero_api = {
     .pool_keepers = SYCL_POOL_KEEPERS,
     .outcome = outcome,
     .error_name = error_name,
-    .collect = pending_poll_all,
+    .collect = lists_collect_at_exit,
 };
 API_REGISTER(level_zero_api);
 

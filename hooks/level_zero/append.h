@@ -2,7 +2,7 @@
 // and then counting it, or on a regular list recording it for later.
 #pragma once
 
-#include "hooks/level_zero/events.h"
+#include "hooks/level_zero/capture.h"
 
 struct append {
   struct call *call;
@@ -11,9 +11,10 @@ struct append {
   ze_event_handle_t program_signal; // as the program gave it
   ze_event_handle_t signal;         // for the real call
   struct event *event;              // of program_signal
-  struct command *command;
+  struct own_event *own_event;      // if that is what `signal` is
   enum untimed untimed;
-  bool captured; // it goes into a graph, and does not run now
+  uint32_t further_launches;
+  bool may_be_captured;
 };
 
 // For a kernel or transfer. Unless `untimed` is given, it tries to time it.
@@ -43,7 +44,7 @@ ze_result_t append_launch(struct append *append, struct work *kernel);
 ze_result_t append_transfer(struct append *append, struct transfer *transfer);
 
 // For each kernel but the last, where a call launches several untimed.
-void append_further_launch(const struct append *append, struct work *kernel);
+void append_further_launch(struct append *append, struct work *kernel);
 
 // The same pair for a command that is neither kernel nor transfer.
 enum operation {
@@ -55,6 +56,11 @@ enum operation {
 };
 struct append operation_begin(struct call *call, ze_command_list_handle_t list, SIGNAL_AND_WAITS);
 ze_result_t operation_end(struct append *append, ze_result_t result, enum operation operation);
+
+// After the real call: the command went into a graph, and does not run now.
+static inline bool append_was_captured(const struct append *append) {
+  return UNLIKELY(append->may_be_captured) && list_is_capturing(append->list);
+}
 
 static inline struct gpu *append_gpu(const struct append *append) {
   return append->list ? append->list->gpu : NULL;

@@ -1,7 +1,7 @@
 // Runs of regular lists, on a queue or from an immediate list.
 
 #include "hooks/level_zero/append.h"
-#include "hooks/level_zero/pending.h"
+#include "hooks/level_zero/collect.h"
 #include "level_zero_functions.h"
 #include "preload/record/gaps.h"
 
@@ -31,19 +31,34 @@ ze_result_t on_zeCommandQueueDestroy(struct call *call, ze_command_queue_handle_
   return result;
 }
 
-// Reads the timestamps that the coming run would overwrite.
+// Who executes a list, and what tells of the end.
+struct run {
+  const void *executor, *marker;
+  uint16_t queue_number;
+};
+
+static struct recorded *last_with_own_event(const struct recording *recording) {
+  for (size_t i = recording->count; i--;)
+    if (recording->commands[i].own_event) return &recording->commands[i];
+  return NULL;
+}
+
+// Reads the timestamps that the coming run would overwrite, and resets our events if the last run
+// is done with them. An in-order list waits for each event after it is signalled: a reset before
+// that wait would hang the device, and only a later command or the program's wait rules that out.
 static void prepare(const struct call *call, struct list *list) {
-  if (pending_poll(list)) {
-    lock_take(&list->lock);
-    list->overlapped = list->first_pending;
-    for (struct command *command = list->first_pending; command; command = command->next)
-      command->queued_tick = UINT64_MAX; // no wait that has begun covers the coming run
-    lock_drop(&list->lock);
-  }
-  for (struct command *command = list->recording.first; command; command = command->next_recorded) {
-    struct event *event = event_find(call, command->program_event);
-    if (event) pending_release_event(event, &nothing_finished);
-  }
+  struct recording *recording = &list->recording;
+  pending_collect(&list->pending, PENDING_LAST_CHANCE);
+  for (size_t i = 0; i < recording->count; i++)
+    event_stop_borrowing(event_find(call, recording->commands[i].program_event), READ_IF_READY);
+  if (pending_abandon(&list->pending, 0, UINT64_MAX))
+    return untimed_record_gap(UNTIMED_OVERLAPPING_RUNS);
+  const struct recorded *awaited =
+      list->in_order && !list->run_is_over ? last_with_own_event(recording) : NULL;
+  for (struct recorded *each = recording->commands; each < recording->commands + recording->count;
+       each++)
+    if (each->own_event_is_set && each != awaited)
+      each->own_event_is_set = REAL_zeEventHostReset(each->own_event->handle);
 }
 
 static void prepare_all(const struct call *call, uint32_t count, ze_command_list_handle_t *lists) {
@@ -53,40 +68,50 @@ static void prepare_all(const struct call *call, uint32_t count, ze_command_list
   }
 }
 
-static void start_command(const struct call *call, struct list *list, struct command *command,
-                          profile_ref site) {
-  struct event *event = event_find(call, command->program_event);
-  // An earlier command of this same run may be relying on it, and its signal is still to come.
-  if (event) pending_release_event(event, NULL);
-  bool stale = event && !command->resets && event_note_signal(event, call, NULL);
-  struct submission submission = {command->submission.work, command->submission.bytes, call->start,
-                                  .site = site};
-  if (!submission.work) return;
-  replayed_record(submission.work, 1, submission.bytes, command->crosses_devices);
-  bool borrows = command->timed_by == command->program_event;
-  if (command->untimed || (borrows && !event)) {
-    pending_add_untimed(list, &submission, command->untimed ?: UNTIMED_FOREIGN_EVENT,
-                        stale ? NULL : command->program_event);
-    return;
+static uint64_t start_work(struct list *list, struct recorded *command, const struct event *event,
+                           struct submission submission, uint32_t own_flags) {
+  replayed_record(command->work, 1, command->bytes, command->crosses_devices);
+  if (command->untimed || (!command->own_event && !event))
+    return list_add_untimed(list, &submission, command->untimed ?: UNTIMED_FOREIGN_EVENT);
+  struct pending pending = {submission, command->own_event, .count = 1, .flags = own_flags};
+  if (!command->own_event) {
+    pending.timer = command->program_event;
+    pending.flags = borrowed_flags(list, event_is_stale(event, list));
+  } else if (command->own_event_is_set) {
+    pending.flags |= TIMER_NEEDS_WAIT;
   }
-  lock_take(&list->lock);
-  if (command->pending) pending_abandon(list, command, UNTIMED_OVERLAPPING_RUNS);
-  command->submission = submission;
-  command->queued_tick = call->start + call->ticks;
-  command->may_be_stale = borrows && stale;
-  pending_add(list, command, borrows ? event : NULL);
-  pending_unlock(list);
+  command->own_event_is_set = command->own_event;
+  return pending_add(&list->pending, &pending);
 }
 
 static void start(const struct call *call, struct list *list, struct run run, profile_ref site) {
-  lock_take(&list->lock);
-  list->run = run;
-  list->overlapped = list->first_pending;
-  lock_drop(&list->lock);
-  list->recording.has_run = true;
-  extras_count(&list->recording.extras);
-  for (struct command *command = list->recording.first; command; command = command->next_recorded)
-    start_command(call, list, command, site);
+  struct recording *recording = &list->recording;
+  list->queued_tick = call->start + call->ticks;
+  list->executor = run.executor;
+  list->marker = run.marker;
+  list->pending.row = run.queue_number;
+  list->run_is_over = false;
+  recording->has_run = true;
+  extras_count(&recording->extras);
+  const struct recorded *last = last_with_own_event(recording);
+  for (size_t i = 0; i < recording->count; i++) {
+    struct recorded *command = &recording->commands[i];
+    struct event *event = event_find(call, command->program_event);
+    // An earlier command of this same run may be relying on it, and its signal is still to come.
+    event_stop_borrowing(event, READ_NOTHING);
+    struct signal signal = {list, .follows_all = command->follows_all};
+    if (command->work) {
+      struct submission submission = {.work = command->work,
+                                      .bytes = command->bytes,
+                                      .tick = call->start,
+                                      .site = site,
+                                      .range = call->thread->range};
+      signal.number = start_work(list, command, event, submission,
+                                 TIMER_RECORDED | (command == last ? TIMER_LAST : 0));
+      signal.times_it = !command->untimed && !command->own_event;
+    }
+    if (event && !command->resets) event_note_signal(event, call, signal);
+  }
 }
 
 static void start_all(struct call *call, uint32_t count, ze_command_list_handle_t *lists,
@@ -116,16 +141,16 @@ ze_result_t on_zeCommandQueueExecuteCommandLists(struct call *call,
   const struct queue *queue = registry_find(&queues, call->thread, handle);
   start_all(call, count, lists, (struct run){handle, fence, queue ? queue->number : 0});
   if (queue && queue->synchronous)
-    pending_collect_all(&(struct finished){0, call->start + call->ticks, handle});
+    lists_collect_after_wait((struct finished){handle, 0, call->start + call->ticks});
   return result;
 }
 
 static ze_result_t end_append(struct append *append, ze_result_t result, uint32_t count,
                               ze_command_list_handle_t *lists) {
   struct list *executor = append->list;
-  if (!result && !append->captured) {
+  if (!result && !append_was_captured(append)) {
     if (executor) executor->reaches_others = true;
-    uint16_t number = executor ? executor->run.queue_number : 0;
+    uint16_t number = executor ? executor->pending.row : 0;
     start_all(append->call, count, lists, (struct run){append->handle, append->signal, number});
   }
   return operation_end(append, result, OPERATION_UNCOUNTED);

@@ -1,31 +1,13 @@
-#include "hooks/level_zero/graphs.h"
+// The capture and launch of graphs.
 
 #include "hooks/level_zero/append.h"
+#include "hooks/level_zero/capture.h"
 #include "level_zero_functions.h"
 #include "preload/record/gaps.h"
 
-PER_PROCESS atomic_int level_zero_open_captures;
-static PER_PROCESS atomic_uint periods_ended;
-
-static unsigned period(void) { return periods_ended + 1; }
-
-bool capture_takes(const struct call *call, struct list *list, struct event *signal,
-                   uint32_t wait_count, ze_event_handle_t *waits) {
-  for (uint32_t i = 0; waits && i < wait_count; i++) {
-    const struct event *event = event_find(call, waits[i]);
-    if (event && event->capture == period()) list->capture = period();
-  }
-  bool takes = list->capture == period();
-  if (signal) signal->capture = takes ? period() : 0;
-  return takes;
-}
-
 static ze_result_t begin(const struct call *call, ze_command_list_handle_t handle,
                          ze_result_t result) {
-  if (result) return result;
-  level_zero_open_captures++;
-  struct list *list = list_find(call, handle);
-  if (list) list->capture = period();
+  if (!result) capture_begin(list_find(call, handle));
   return result;
 }
 
@@ -43,11 +25,11 @@ ze_result_t on_zeCommandListBeginCaptureIntoGraphExt(struct call *call,
 // Drivers differ in the order of the last two parameters.
 ze_result_t on_zeCommandListEndGraphCaptureExt(struct call *call, ze_command_list_handle_t handle,
                                                void *second, void *third) {
-  ze_result_t result = forward_zeCommandListEndGraphCaptureExt(call, handle, second, third);
-  if (result) return result;
   struct list *list = list_find(call, handle);
-  if (list) list->capture = 0;
-  if (--level_zero_open_captures == 0) periods_ended++;
+  bool was_capturing = list && list_is_capturing(list);
+  ze_result_t result = forward_zeCommandListEndGraphCaptureExt(call, handle, second, third);
+  // A graph that is of no use gives an error, but its capture has ended all the same.
+  if (!result || (was_capturing && !list_is_capturing(list))) capture_end(list);
   return result;
 }
 
@@ -56,7 +38,7 @@ ze_result_t on_zeCommandListAppendGraphExt(struct call *call, ze_command_list_ha
   struct append append = operation_begin(call, list, signal, wait_count, waits);
   ze_result_t result =
       forward_zeCommandListAppendGraphExt(call, list, graph, next, signal, wait_count, waits);
-  if (!result && !append.captured) {
+  if (!result && !append_was_captured(&append)) {
     replay_record(call);
     counter_add(&level_zero_api, COUNTER_GRAPH_LAUNCHES, 1);
     GAP_RECORD_ONCE("level_zero_graph",

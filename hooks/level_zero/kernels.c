@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hooks/common/kernel_rows.h"
 #include "hooks/level_zero/append.h"
 #include "level_zero_functions.h"
 
 struct kernel {
   struct object object;
   char *name;
+  struct kernel_rows rows;
 };
 
 static PER_PROCESS struct registry kernels;
@@ -17,9 +19,9 @@ ze_result_t on_zeKernelCreate(struct call *call, ze_module_handle_t module,
                               const ze_kernel_desc_t *desc, ze_kernel_handle_t *handle) {
   ze_result_t result = forward_zeKernelCreate(call, module, desc, handle);
   if (result) return result;
-  handle_cache_invalidate();
   struct kernel *kernel = registry_add(&kernels, *handle, sizeof *kernel);
   if (!kernel) return result;
+  kernel->rows.first = NULL;
   free(kernel->name);
   kernel->name = desc->pKernelName ? strdup(desc->pKernelName) : NULL;
   return result;
@@ -34,12 +36,14 @@ ze_result_t on_zeKernelDestroy(struct call *call, ze_kernel_handle_t handle) {
 
 // The name is not asked of the driver: an extension's handles may not be the loader's.
 static struct work *work_of(const struct append *append, ze_kernel_handle_t handle) {
-  const struct gpu *gpu = append_gpu(append);
-  void **slot = handle_cache_slot(append->call->thread, handle, gpu);
-  if (LIKELY(*slot)) return *slot;
-  const struct kernel *kernel = registry_look_up(&kernels, handle);
-  const char *name = kernel && kernel->name ? kernel->name : "(unknown)";
-  return *slot = work_of_kernel(&level_zero_api, device_of(gpu), name);
+  struct thread *thread = append->call->thread;
+  struct device *device = device_of(append_gpu(append));
+  struct kernel *kernel = registry_find(&kernels, thread, handle);
+  if (UNLIKELY(!kernel)) return work_of_kernel(&level_zero_api, device, NULL);
+  struct work *work = kernel_row(&kernel->rows, thread, device);
+  if (LIKELY(work)) return work;
+  return kernel_row_keep(&kernel->rows, thread, device,
+                         work_of_kernel(&level_zero_api, device, kernel->name));
 }
 
 static ze_result_t end_launch(struct append *append, ze_result_t result,

@@ -1,96 +1,36 @@
-// The life of command lists.
+// The life of command lists, and their end with their context.
 
-#include "hooks/level_zero/pending.h"
-#include "hooks/level_zero/stock.h"
+#include <stdlib.h>
+
+#include "hooks/level_zero/capture.h"
+#include "hooks/level_zero/collect.h"
 #include "level_zero_functions.h"
 #include "preload/record/gaps.h"
 
-PER_PROCESS struct registry level_zero_lists;
-
-uint16_t next_queue_number(void) {
-  static PER_PROCESS atomic_uint count;
-  return count++;
-}
-
-struct command *list_take_command(struct list *list, size_t most_timed) {
-  lock_take(&list->lock);
-  bool full = (list->immediate ? list->pending_count : list->recording.timed) >= most_timed;
-  struct command *command = full ? NULL : list->spares;
-  if (command) list->spares = command->next;
-  lock_drop(&list->lock);
-  if (UNLIKELY(!command && !full)) command = stock_take(list->stock);
-  if (command) {
-    // Field by field, since a compiler clears a whole struct of this size with a slow instruction.
-    command->submission = (struct submission){0};
-    command->timed_by = command->program_event = NULL;
-    command->untimed = TIMED;
-    command->pending = command->may_be_stale = command->resets = command->crosses_devices = false;
-    command->queued_tick = 0;
-    command->borrowed = NULL;
-    command->previous = command->next = command->next_recorded = NULL;
-  }
-  return command;
-}
-
-void list_return_command(struct list *list, struct command *command) {
-  lock_take(&list->lock);
-  command->next = list->spares;
-  list->spares = command;
-  lock_drop(&list->lock);
-}
-
-void list_record(struct list *list, struct command *command) {
-  struct recording *recording = &list->recording;
-  *(recording->last ? &recording->last->next_recorded : &recording->first) = command;
-  recording->last = command;
-  recording->timed += command->timed_by != NULL;
-  recording->has_work |= command->submission.work != NULL;
-}
-
-void extras_count(const struct extras *extras) {
-  const struct api *api = &level_zero_api;
-  if (extras->operations) counter_add(api, COUNTER_QUEUE_OPERATIONS, extras->operations);
-  if (extras->barriers) counter_add(api, COUNTER_QUEUED_BARRIERS, extras->barriers);
-  if (extras->signals) counter_add(api, COUNTER_EVENT_SIGNALS, extras->signals);
-}
-
-// For a list that the device is done with.
-static void empty(struct list *list) {
-  pending_collect(list, &all_finished);
-  if (list->recording.has_work && !list->recording.has_run)
-    GAP_RECORD_ONCE("level_zero_list_not_executed",
-                    "a list was reset or destroyed without being executed; its commands are among "
-                    "the calls, but not among the kernels and transfers");
-  for (struct command *command = list->recording.first; command; command = command->next_recorded)
-    list_return_command(list, command);
-  list->recording = (struct recording){0};
-  lock_take(&list->lock);
-  struct command *spares = list->spares;
-  list->spares = NULL;
-  list->overlapped = false;
-  lock_drop(&list->lock);
-  stock_return(list->stock, spares);
-}
-
 // An immediate list has a descriptor of a queue.
-static struct list *add(ze_command_list_handle_t handle, struct gpu *gpu, struct stock *stock,
-                        const ze_command_queue_desc_t *queue) {
-  struct list *list = gpu && stock ? registry_add(&level_zero_lists, handle, sizeof *list) : NULL;
+static struct list *add(ze_command_list_handle_t handle, ze_context_handle_t context,
+                        struct gpu *gpu, const ze_command_queue_desc_t *queue) {
+  struct event_pool *event_pool = gpu ? event_pool_of(context, gpu->handle) : NULL;
+  struct list *list = event_pool ? registry_add(&level_zero_lists, handle, sizeof *list) : NULL;
   if (!list) return NULL;
-  lock_take(&list->lock); // a sweep may still come across it
+  if (!list->pending.source) list->pending.source = &level_zero_timers;
   list->gpu = gpu;
-  list->stock = stock;
-  list->context = stock->context;
+  list->event_pool = event_pool;
+  list->context = context;
   list->immediate = queue;
-  list->in_order = queue && queue->flags & QUEUE_FLAG_IN_ORDER;
   list->synchronous = queue && queue->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
   list->changeable = false;
   list->reaches_others = false;
   list->capture = 0;
-  list->last_end = 0;
-  list->run = queue ? (struct run){handle, NULL, next_queue_number()} : (struct run){0};
-  lock_drop(&list->lock);
+  list->executor = queue ? handle : NULL;
+  list->marker = NULL;
+  list->timer_state = (struct timer_state){0};
+  list->pending.row = queue ? next_queue_number() : 0;
   return list;
+}
+
+static void set_order(struct list *list, bool in_order) {
+  list->pending.in_order = list->in_order = list->may_be_in_order = in_order;
 }
 
 ze_result_t on_zeCommandListCreateImmediate(struct call *call, ze_context_handle_t context,
@@ -100,7 +40,10 @@ ze_result_t on_zeCommandListCreateImmediate(struct call *call, ze_context_handle
   // Newer drivers take no descriptor as an asynchronous list, and may order its commands.
   static const ze_command_queue_desc_t usual = {0};
   ze_result_t result = forward_zeCommandListCreateImmediate(call, context, device, desc, handle);
-  if (!result) add(*handle, gpu_of(device), stock_of(context, device), desc ?: &usual);
+  struct list *list = result ? NULL : add(*handle, context, gpu_of(device), desc ?: &usual);
+  if (!list) return result;
+  set_order(list, desc && desc->flags & QUEUE_FLAG_IN_ORDER);
+  list->may_be_in_order |= !desc;
   return result;
 }
 
@@ -108,25 +51,22 @@ ze_result_t on_zeCommandListCreate(struct call *call, ze_context_handle_t contex
                                    ze_device_handle_t device, const ze_command_list_desc_t *desc,
                                    ze_command_list_handle_t *handle) {
   ze_result_t result = forward_zeCommandListCreate(call, context, device, desc, handle);
-  struct list *list = result ? NULL : add(*handle, gpu_of(device), stock_of(context, device), NULL);
-  if (!list || !desc) return result;
-  list->in_order = desc->flags & LIST_FLAG_IN_ORDER;
+  struct list *list = result ? NULL : add(*handle, context, gpu_of(device), NULL);
+  if (!list) return result;
+  set_order(list, desc && desc->flags & LIST_FLAG_IN_ORDER);
   // An update could replace an event of ours, and a clone would share it.
   list->changeable =
-      desc->flags & LIST_FLAG_CLONEABLE || chain_find(desc->pNext, STYPE_MUTABLE_LIST);
+      desc && (desc->flags & LIST_FLAG_CLONEABLE || chain_find(desc->pNext, STYPE_MUTABLE_LIST));
   return result;
 }
 
 static void copy_recording(struct list *clone, struct recording *original) {
-  for (const struct command *each = original->first; each; each = each->next_recorded) {
-    struct command *copy = list_take_command(clone, SIZE_MAX);
-    if (!copy) break;
-    copy->submission = each->submission;
-    copy->untimed = each->untimed ?: UNTIMED_CHANGEABLE_LIST;
-    copy->program_event = each->program_event;
-    copy->resets = each->resets;
-    copy->crosses_devices = each->crosses_devices;
-    list_record(clone, copy);
+  for (size_t i = 0; i < original->count; i++) {
+    struct recorded copy = original->commands[i];
+    copy.own_event = NULL;
+    copy.own_event_is_set = false;
+    copy.untimed = copy.untimed ?: UNTIMED_CHANGEABLE_LIST;
+    if (!list_record(clone, &copy)) break;
   }
   clone->recording.extras = original->extras;
   original->has_run = true; // it may serve only as the pattern
@@ -137,35 +77,86 @@ ze_result_t on_zeCommandListCreateCloneExp(struct call *call, ze_command_list_ha
   ze_result_t result = forward_zeCommandListCreateCloneExp(call, handle, out);
   struct list *list = result ? NULL : list_find(call, handle);
   struct list *clone =
-      list ? add(*(ze_command_list_handle_t *)out, list->gpu, list->stock, NULL) : NULL;
+      list ? add(*(ze_command_list_handle_t *)out, list->context, list->gpu, NULL) : NULL;
   if (!clone) return result;
+  set_order(clone, list->in_order);
   clone->changeable = true;
   copy_recording(clone, &list->recording);
   return result;
 }
 
+static void collect_as_finished(struct list *list) {
+  pending_finished_below(&list->pending, pending_next(&list->pending));
+  pending_collect(&list->pending, PENDING_LAST_CHANCE);
+}
+
+// Before the list is reset or destroyed, when counter-based events lose their state. The program
+// must have waited for a regular list, but need not have for an immediate one.
+static void collect_before_end(struct list *list) {
+  if (list->immediate)
+    pending_collect(&list->pending, PENDING_LAST_CHANCE);
+  else
+    collect_as_finished(list);
+}
+
+// Intel's events point into their list until they are seen to be signalled, so nothing may be asked
+// about them once it is gone. True if there were any.
+static bool abandon_all(struct list *list) {
+  bool any = pending_abandon(&list->pending, 0, UINT64_MAX);
+  if (any) untimed_record_gap(UNTIMED_LIST_DESTROYED);
+  return any;
+}
+
+// `is_idle` says that the device is done with the list's events.
+static void empty(struct list *list, bool is_idle) {
+  struct recording *recording = &list->recording;
+  collect_as_finished(list);
+  if (recording->has_work && !recording->has_run)
+    GAP_RECORD_ONCE("level_zero_list_not_executed",
+                    "a list was reset or destroyed without being executed; its commands are among "
+                    "the calls, but not among the kernels and transfers");
+  for (size_t i = 0; i < recording->count; i++) {
+    const struct recorded *command = &recording->commands[i];
+    if (!command->own_event) continue;
+    if (command->own_event_is_set &&
+        (!is_idle || REAL_zeEventHostReset(command->own_event->handle)))
+      event_pool_lose(list->event_pool, command->own_event);
+    else
+      list_return_event(list, command->own_event);
+  }
+  free(recording->commands);
+  *recording = (struct recording){0};
+  event_pool_return(list->event_pool, list->free_events);
+  list->free_events = NULL;
+  event_pool_return(list->event_pool, atomic_exchange(&list->read_events, NULL));
+}
+
 ze_result_t on_zeCommandListReset(struct call *call, ze_command_list_handle_t handle) {
   struct list *list = list_find(call, handle);
-  if (list) pending_poll(list); // a counter-based event loses its state with the list's
+  if (list) collect_before_end(list);
   ze_result_t result = forward_zeCommandListReset(call, handle);
-  if (list && !result) empty(list);
+  if (list && !result) empty(list, true);
   return result;
 }
 
-static void retire(struct list *list, const void *handle, bool destroyed) {
-  if (list && destroyed) {
-    empty(list);
-    list->context = NULL;
-  }
-  registry_conclude(&level_zero_lists, list, handle, destroyed);
+static void retire(struct list *list, bool is_idle) {
+  empty(list, is_idle);
+  capture_end(list);
+  list->context = NULL;
 }
 
 ze_result_t on_zeCommandListDestroy(struct call *call, ze_command_list_handle_t handle) {
   struct list *list = registry_withdraw(&level_zero_lists, handle);
-  if (list) pending_poll(list);
+  if (list) {
+    collect_before_end(list);
+    abandon_all(list);
+  }
   ze_result_t result = forward_zeCommandListDestroy(call, handle);
-  if (list && list->immediate && !result) pending_forget(list);
-  retire(list, handle, !result);
+  if (list && !result) {
+    event_pool_replace(list->event_pool, atomic_exchange(&list->abandoned_events, NULL));
+    retire(list, true);
+  }
+  registry_conclude(&level_zero_lists, list, handle, !result);
   return result;
 }
 
@@ -182,9 +173,25 @@ static const void *any_list_of(ze_context_handle_t context) {
   return handle;
 }
 
-void lists_end_context(ze_context_handle_t context) {
+// Its lists may still be running, as on a hung device, so nothing is taken for finished here.
+static void end_lists_of(ze_context_handle_t context) {
   for (const void *handle; (handle = any_list_of(context));) {
     struct list *list = registry_withdraw(&level_zero_lists, handle);
-    retire(list, handle, true);
+    if (!list) continue;
+    pending_collect(&list->pending, PENDING_LAST_CHANCE);
+    bool is_idle = !abandon_all(list);
+    event_pool_lose(list->event_pool, atomic_exchange(&list->abandoned_events, NULL));
+    retire(list, is_idle);
+    registry_conclude(&level_zero_lists, list, handle, true);
   }
+}
+
+ze_result_t on_zeContextDestroy(struct call *call, ze_context_handle_t context) {
+  if (context) {
+    end_lists_of(context);
+    event_pools_end_context(context);
+  }
+  ze_result_t result = forward_zeContextDestroy(call, context);
+  if (!result) allocations_free_owned(&level_zero_api, context, call->start);
+  return result;
 }

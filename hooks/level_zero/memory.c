@@ -1,7 +1,7 @@
-// Unified, physical and imported memory, and the end of the context that owns them.
+// Unified, physical and imported memory.
 #include "hooks/level_zero/memory.h"
 
-#include "hooks/level_zero/stock.h"
+#include "hooks/level_zero/gpus.h"
 #include "level_zero_functions.h"
 
 void memory_record(struct call *call, const struct memory *memory, const void *extensions) {
@@ -141,15 +141,5 @@ ze_result_t on_zeVirtualMemUnmap(struct call *call, ze_context_handle_t context,
     release_end(call, release_begin(&level_zero_api, mapping.key), true);
     call->ticks = 0;
   }
-  return result;
-}
-
-ze_result_t on_zeContextDestroy(struct call *call, ze_context_handle_t context) {
-  if (context) {
-    lists_end_context(context);
-    stocks_end_context(context);
-  }
-  ze_result_t result = forward_zeContextDestroy(call, context);
-  if (!result) allocations_free_owned(&level_zero_api, context, call->start);
   return result;
 }

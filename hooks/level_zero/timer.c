@@ -32,11 +32,17 @@ void timer_open(struct timer *timer, ze_device_handle_t device) {
   timer->mask = (UINT64_C(1) << (bits && bits < 48 ? bits : 48)) - 1;
 }
 
-struct host_time host_time_now(void) {
+SLOW_PATH static void read_host_clocks(struct timer_state *state) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return (struct host_time){ticks_now(), (double)now.tv_sec * 1e9 + (double)now.tv_nsec,
-                            1e9 / (double)ticks_in_ms(1000)};
+  state->tick = ticks_now();
+  state->expiry_tick = state->tick + ticks_in_ms(100);
+  state->ns = (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+  state->ns_per_tick = 1e9 / (double)ticks_in_ms(1000);
+}
+
+static double ns_between(const struct timer_state *state, uint64_t from_tick, uint64_t to_tick) {
+  return (double)(int64_t)(to_tick - from_tick) * state->ns_per_tick;
 }
 
 // The value nearest to `estimate` that has these low bits.
@@ -65,19 +71,22 @@ static int64_t in_ns(const struct timer *timer, int64_t ticks) {
                    0.5); // NOLINT(bugprone-incorrect-roundings)
 }
 
-void timer_convert(struct timer *timer, const struct host_time *now,
-                   ze_kernel_timestamp_data_t stamp, int64_t *last_end,
+void timer_convert(struct timer *timer, struct timer_state *state, ze_kernel_timestamp_data_t stamp,
                    struct completion *completion) {
   if (!timer->mask || !(stamp.kernelStart | stamp.kernelEnd)) return;
-  double age_ns = (double)(int64_t)(now->tick - completion->submission.tick) * now->ns_per_tick;
+  uint64_t tick = completion->submission.tick;
+  if (UNLIKELY(tick >= state->expiry_tick)) read_host_clocks(state);
   int64_t length = (int64_t)((stamp.kernelEnd - stamp.kernelStart) & timer->mask);
   // Reversed stamps look like nearly a whole period, and a missing one like the moment of a wrap.
   // Either is believed only if there was time for such a command.
   bool doubtful = length > (int64_t)(timer->mask / 2) || !stamp.kernelStart || !stamp.kernelEnd;
-  if (doubtful && (double)length * timer->ns_per_tick > age_ns + slack_ns) return;
-  int64_t submitted = (int64_t)((now->ns - age_ns) * timer->ticks_per_ns);
-  int64_t start = unwrap(timer, stamp.kernelStart, submitted, *last_end);
-  *last_end = start + length;
+  if (UNLIKELY(doubtful) &&
+      (double)length * timer->ns_per_tick > ns_between(state, tick, ticks_now()) + slack_ns)
+    return;
+  int64_t submitted =
+      (int64_t)((state->ns + ns_between(state, state->tick, tick)) * timer->ticks_per_ns);
+  int64_t start = unwrap(timer, stamp.kernelStart, submitted, state->last_end);
+  state->last_end = start + length;
   completion->start_ns = in_ns(timer, start);
   completion->end_ns = completion->start_ns + in_ns(timer, length);
 }

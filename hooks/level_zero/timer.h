@@ -14,15 +14,14 @@ struct timer {
 
 void timer_open(struct timer *timer, ze_device_handle_t device);
 
-// The host's time, read once for a batch of commands.
-struct host_time {
-  uint64_t tick;
+// What one list keeps from command to command. It starts as zero.
+struct timer_state {
+  int64_t last_end;
+  // A recent reading of the host's two clocks, and the tick from which it is out of date.
+  uint64_t tick, expiry_tick;
   double ns, ns_per_tick;
 };
-struct host_time host_time_now(void);
 
 // Fills in the times of a completion that has its submission, unless the stamp makes no sense.
-// `last_end` belongs to the command's list, and starts as 0.
-void timer_convert(struct timer *timer, const struct host_time *now,
-                   ze_kernel_timestamp_data_t stamp, int64_t *last_end,
+void timer_convert(struct timer *timer, struct timer_state *state, ze_kernel_timestamp_data_t stamp,
                    struct completion *completion);

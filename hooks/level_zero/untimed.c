@@ -17,8 +17,9 @@ SLOW_PATH static void record_gap(enum untimed reason) {
     GAP("overlapping_runs", "a list was executed again while it was still running, so only its "
                             "last run is timed; wait for it in between to time them all");
   case UNTIMED_FOREIGN_EVENT:
-    GAP("event_without_timestamps", "commands that signal an event which cannot hold timestamps, "
-                                    "such as an IPC event, are timed only on in-order lists");
+    GAP("event_without_timestamps",
+        "some commands are not timed, because their event was made in a way that gputrace did not "
+        "see, or holds timestamps that the host cannot read");
   case UNTIMED_EVENT_REUSED:
     GAP("event_reused", "some commands are not timed, because their event was reset by a list or "
                         "signalled again before its timestamp could be read; in SYCL, a queue "
@@ -29,7 +30,7 @@ SLOW_PATH static void record_gap(enum untimed reason) {
   case UNTIMED_NO_TIMESTAMP:
     GAP("no_timestamp", "the driver gave no timestamp for some commands that had finished");
   case UNTIMED_LIST_DESTROYED:
-    GAP("list_destroyed", "an immediate list was destroyed before its last commands could be "
+    GAP("list_destroyed", "a list or its context was destroyed before its last commands could be "
                           "timed; wait for it first");
   case UNTIMED_DURING_CAPTURE:
     GAP("during_capture", "commands appended while a graph is being captured are not timed");

@@ -28,6 +28,18 @@ enum {
   COUNTER_FLAGS_TIMESTAMPS = 1 << 4 | 1 << 5,
 };
 
+enum {
+  RESULT_EXP_BUILD_RETRY = 0x7ff00005,
+  RESULT_EXP_BUILD_DEFERRED = 0x7ff00006,
+  RESULT_BUILD_RETRY = 0x7800001d,
+  RESULT_BUILD_DEFERRED = 0x7800001e,
+  RESULT_QUERY_TRUE = 0x78000022,
+  RESULT_QUERY_FALSE = 0x78000023,
+  // Intel's own, from before graphs were in the specification.
+  RESULT_EXP_QUERY_TRUE = 0x7fff0000,
+  RESULT_EXP_QUERY_FALSE = 0x7fff0001,
+};
+
 // How the descriptors of counter-based events and pools begin.
 struct counter_based_desc {
   ze_structure_type_t stype;

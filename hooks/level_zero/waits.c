@@ -1,6 +1,7 @@
-#include "hooks/level_zero/waits.h"
+// Waits for the device. What one covered is in the profile when it returns.
 
-#include "hooks/level_zero/pending.h"
+#include "hooks/level_zero/collect.h"
+#include "hooks/level_zero/events.h"
 #include "level_zero_functions.h"
 
 // A wait that times out has still waited, but one with no time to wait only asked.
@@ -9,39 +10,33 @@ static bool count_wait(struct call *call, ze_result_t result, uint64_t timeout) 
   return !result;
 }
 
-// What a list waited for has finished with it. A list that waits for none spares the other threads.
-static void collect_behind(struct list *list, const struct finished *finished) {
-  if (list && !atomic_load_explicit(&list->reaches_others, memory_order_relaxed))
-    pending_collect(list, finished);
-  else
-    pending_collect_all(finished);
-}
-
-void list_has_finished(struct list *list, uint64_t tick) {
-  collect_behind(list, &(struct finished){0, tick, list->run.executor});
-}
-
 static void has_finished(const struct call *call, const void *subject) {
-  if (subject) pending_collect_all(&(struct finished){0, call->start, subject});
+  lists_collect_after_wait((struct finished){subject, 0, call->start});
 }
 
 static void event_has_finished(const struct call *call, ze_event_handle_t handle) {
   struct event *event = event_find(call, handle);
-  // It tells nothing of a run that it marked before its latest signal.
-  struct finished finished = {event ? event->signal_tick : UINT64_MAX, call->start, handle};
-  struct list *signaller = event ? event->signaller : NULL;
-  collect_behind(signaller, &finished);
-  if (UNLIKELY(unwatched_exist()) && signaller && signaller->immediate && event->follows_all &&
-      finished.from_tick < call->start)
-    list_has_finished(signaller, finished.from_tick);
-  if (event) pending_collect_event(event, &finished);
+  struct list *list = event ? event->list : NULL;
+  uint64_t number = list ? event->number : 0, covers_below = list ? event->covers_below : 0;
+  // It tells nothing of a run that it marked before its latest signal, nor of a later signal.
+  uint64_t tick = event ? event->tick : UINT64_MAX;
+  if (tick > call->start) number = covers_below = 0;
+  if (covers_below) pending_finished_below(&list->pending, covers_below);
+  for (uint64_t i = 0; !covers_below && i < number && i <= event->batched; i++)
+    pending_collect_one(&list->pending, number - i, true);
+  list_collect_after_wait(list, (struct finished){handle, tick, call->start});
+  if (covers_below && list->immediate && list->reaches_others)
+    lists_collect_after_wait((struct finished){list->executor, 0, tick});
 }
 
 ze_result_t on_zeCommandListHostSynchronize(struct call *call, ze_command_list_handle_t handle,
                                             uint64_t timeout) {
+  struct list *list = list_find(call, handle);
+  uint64_t next = list && list->immediate ? pending_next(&list->pending) : 0;
   ze_result_t result = forward_zeCommandListHostSynchronize(call, handle, timeout);
-  if (count_wait(call, result, timeout))
-    collect_behind(list_find(call, handle), &(struct finished){0, call->start, handle});
+  if (!count_wait(call, result, timeout)) return result;
+  if (list) pending_finished_below(&list->pending, next);
+  list_collect_after_wait(list, (struct finished){handle, 0, call->start});
   return result;
 }
 
@@ -78,19 +73,16 @@ ze_result_t on_zeEventHostSynchronize(struct call *call, ze_event_handle_t event
   return result;
 }
 
-// The timestamps that we added would make Intel's driver spin in a query: see try_to_record.
-static ze_result_t query_status(struct call *call, ze_event_handle_t handle) {
-  const struct event *event = event_find(call, handle);
-  const struct list *list = event && event->traits.timestamps_added ? event->signaller : NULL;
-  if (!list || !list->in_order) return forward_zeEventQueryStatus(call, handle);
-  call_start(call);
-  ze_result_t result = REAL_zeEventHostSynchronize(handle, 0);
-  call_end(call, result);
+ze_result_t on_zeEventQueryStatus(struct call *call, ze_event_handle_t event) {
+  ze_result_t result = forward_zeEventQueryStatus(call, event);
+  if (!result) event_has_finished(call, event);
   return result;
 }
 
-ze_result_t on_zeEventQueryStatus(struct call *call, ze_event_handle_t event) {
-  ze_result_t result = query_status(call, event);
-  if (!result) event_has_finished(call, event);
+ze_result_t on_zeEventQueryKernelTimestamp(struct call *call, ze_event_handle_t event,
+                                           ze_kernel_timestamp_result_t *stamps) {
+  ze_result_t result = forward_zeEventQueryKernelTimestamp(call, event, stamps);
+  const struct event *known = result ? NULL : event_find(call, event);
+  if (known && known->is_borrowed) event_has_finished(call, event);
   return result;
 }

@@ -13,6 +13,9 @@ struct relay *relay_new(void *callback, void *data);
 // Whether the program has set a callback on the event that has not been called yet.
 bool callback_is_due(cl_event event);
 
+// The same for the destructor callbacks of all memory objects and contexts.
+bool destructors_are_due(void);
+
 typedef void program_callback(cl_program program, void *data);
 typedef void svm_free_callback(cl_command_queue queue, cl_uint count, void *pointers[], void *data);
 

@@ -7,7 +7,7 @@
 struct command {
   struct call *call;
   cl_command_queue handle;
-  struct queue *queue; // set by command_succeeded; NULL if memory ran out
+  struct queue *queue; // after command_succeeded, NULL only if memory ran out
   cl_event *programs_event;
   cl_event own_event;
   bool waits_for_events;
@@ -16,18 +16,18 @@ struct command {
 // The parameters that end nearly every clEnqueue function, and what to pass on for them.
 #define EVENT_PARAMETERS cl_uint wait_count, const cl_event *wait_list, cl_event *event
 #define COMMAND_ON(queue)                                                                          \
-  { call, queue, NULL, event, NULL, wait_count > 0 }
+  { call, queue, queue_find(call->thread, queue), event, NULL, wait_count > 0 }
 #define EVENT_ARGUMENTS(command) wait_count, wait_list, command_event(&(command))
 
-// The program's event if it asks for one, otherwise ours.
+// The program's event if it asks for one, otherwise ours if the command is to be timed.
 static inline cl_event *command_event(struct command *command) {
-  return command->programs_event || !options.device_time ? command->programs_event
-                                                         : &command->own_event;
+  bool is_timed = options.device_time && (!command->queue || command->queue->has_timer);
+  return command->programs_event || !is_timed ? command->programs_event : &command->own_event;
 }
 
 static inline bool command_succeeded(struct command *command, cl_int status) {
   if (UNLIKELY(status)) return false;
-  command->queue = queue_of(command->call->thread, command->handle);
+  if (UNLIKELY(!command->queue)) command->queue = queue_of(command->call->thread, command->handle);
   if (command->programs_event) counter_add(&opencl_api, COUNTER_EVENT_SIGNALS, 1);
   if (command->waits_for_events && command->queue)
     atomic_store_explicit(&command->queue->waits_for_others, true, memory_order_relaxed);
@@ -41,18 +41,30 @@ static inline cl_event command_take_event(struct command *command) {
   return options.device_time && event && !DRIVER(clRetainEvent)(event) ? event : NULL;
 }
 
-static inline void command_await(struct command *command, struct submission submission) {
-  cl_event event = command_take_event(command);
-  if (LIKELY(event && command->queue))
-    queue_add_pending(command->queue, &submission, event, 0);
-  else if (event)
-    DRIVER(clReleaseEvent)(event);
+void command_lacks_timer(void);
+
+// Keeps a command until it has finished, and takes over the reference to its event. Returns its
+// number in its queue, or 0.
+static inline uint64_t command_add_pending(struct queue *queue, struct pending *pending) {
+  uint64_t number = 0;
+  if (LIKELY(queue && options.device_time)) {
+    if (UNLIKELY(!queue->has_timer)) {
+      command_lacks_timer();
+      pending->flags = EVENT_WITHOUT_TIMES;
+    }
+    number = pending_add(&queue->pending, pending);
+  }
+  if (UNLIKELY(!number && pending->timer)) DRIVER(clReleaseEvent)(pending->timer);
+  return number;
+}
+
+static inline uint64_t command_await(struct command *command, struct submission submission) {
+  return command_add_pending(
+      command->queue, &(struct pending){submission, command_take_event(command), .count = 1});
 }
 
 // Fills in the transfer's work, and records it.
 void command_transfers(struct command *command, enum work_kind kind, struct transfer *transfer);
-
-struct work *opencl_kernel_work(struct thread *thread, const struct queue *queue, cl_kernel kernel);
 
 // The bytes in a region of a buffer, and of an image.
 static inline uint64_t region_volume(const size_t *region) {

@@ -4,17 +4,22 @@
 #include <string.h>
 
 #include "hooks/opencl/command.h"
+#include "hooks/opencl/kernels.h"
 #include "preload/record/gaps.h"
-#include "preload/shared_map.h"
+
+#define BARRIER WORK_KIND_COUNT
 
 // All the commands of a buffer that have one work; the work is NULL for barriers.
 struct recorded {
   struct work *work;
+  enum work_kind kind;
+  cl_kernel kernel; // one of those that have this work; the buffer keeps it alive
   uint64_t count, bytes;
 };
 
 // The specification leaves it to the program to keep threads from changing one at once.
 struct command_buffer {
+  struct object object;
   cl_command_queue queue;
   bool commands_have_properties;
   atomic_uint references;
@@ -22,10 +27,10 @@ struct command_buffer {
   size_t count;
 };
 
-static PER_PROCESS struct shared_map buffers;
+static PER_PROCESS struct registry buffers;
 
 static struct command_buffer *find(const void *handle) {
-  return shared_map_get(&buffers, (uintptr_t)handle);
+  return registry_look_up(&buffers, handle);
 }
 
 // Revision 0.9.5 gave every command a list of properties after its queue.
@@ -44,17 +49,24 @@ static bool commands_have_properties(cl_command_queue queue) {
   return has_them;
 }
 
+static struct command_buffer *add(const void *handle, cl_command_queue queue) {
+  struct command_buffer *buffer = registry_add(&buffers, handle, sizeof *buffer);
+  if (!buffer) {
+    gap_out_of_memory();
+    return NULL;
+  }
+  buffer->queue = queue;
+  buffer->commands_have_properties = commands_have_properties(queue);
+  buffer->references = 1;
+  buffer->count = 0;
+  return buffer;
+}
+
 void *on_clCreateCommandBufferKHR(struct call *call, cl_uint queue_count,
                                   const cl_command_queue *queues, const cl_properties *properties,
                                   cl_int *status) {
   void *handle = forward_clCreateCommandBufferKHR(call, queue_count, queues, properties, status);
-  if (!handle) return NULL;
-  struct command_buffer *buffer = malloc(sizeof *buffer);
-  if (buffer)
-    *buffer = (struct command_buffer){queues[0], commands_have_properties(queues[0]), 1, NULL, 0};
-  else
-    gap_out_of_memory();
-  shared_map_swap(&buffers, (uintptr_t)handle, buffer);
+  if (handle) add(handle, queues[0]);
   return handle;
 }
 
@@ -67,28 +79,41 @@ cl_int on_clRetainCommandBufferKHR(struct call *call, void *handle) {
 
 cl_int on_clReleaseCommandBufferKHR(struct call *call, void *handle) {
   struct command_buffer *buffer = find(handle);
-  if (buffer && !--buffer->references) {
-    shared_map_swap(&buffers, (uintptr_t)handle, NULL);
-    free(buffer->recorded);
-    free(buffer);
-  }
+  if (buffer && !--buffer->references)
+    registry_conclude(&buffers, registry_withdraw(&buffers, handle), handle, true);
   return forward_clReleaseCommandBufferKHR(call, handle);
 }
 
-static void add_recorded(struct command_buffer *buffer, struct work *work, uint64_t bytes) {
-  size_t at = 0;
-  while (at < buffer->count && buffer->recorded[at].work != work) at++;
-  if (at == buffer->count) {
-    struct recorded *longer = realloc(buffer->recorded, (at + 1) * sizeof *longer);
-    if (!longer) {
-      gap_out_of_memory();
-      return;
-    }
-    longer[buffer->count++] = (struct recorded){work, 0, 0};
-    buffer->recorded = longer;
+static void add_recorded(struct call *call, struct command_buffer *buffer, struct queue *queue,
+                         struct recorded more) {
+  if (more.kernel)
+    more.work = opencl_kernel_work(call->thread, queue, more.kernel);
+  else
+    more.work = more.kind == BARRIER ? NULL : queue_transfer_work(queue, more.kind);
+  for (struct recorded *each = buffer->recorded; each < buffer->recorded + buffer->count; each++) {
+    if (each->work != more.work) continue;
+    each->count += more.count;
+    each->bytes += more.bytes;
+    return;
   }
-  buffer->recorded[at].count++;
-  buffer->recorded[at].bytes += bytes;
+  struct recorded *longer = realloc(buffer->recorded, (buffer->count + 1) * sizeof *longer);
+  if (!longer) return gap_out_of_memory();
+  longer[buffer->count++] = more;
+  buffer->recorded = longer;
+}
+
+// The copy runs on other queues, and so perhaps on another device.
+void *on_clRemapCommandBufferKHR(struct call *call, void *handle, cl_bool automatic,
+                                 cl_uint queue_count, const cl_command_queue *queues,
+                                 cl_uint command_count, const void *commands, void *commands_ret,
+                                 cl_int *status) {
+  void *remapped = forward_clRemapCommandBufferKHR(call, handle, automatic, queue_count, queues,
+                                                   command_count, commands, commands_ret, status);
+  const struct command_buffer *original = remapped ? find(handle) : NULL;
+  struct command_buffer *copy = original ? add(remapped, queues[0]) : NULL;
+  for (size_t i = 0; copy && i < original->count; i++)
+    add_recorded(call, copy, queue_of(call->thread, queues[0]), original->recorded[i]);
+  return remapped;
 }
 
 // `own` holds a command's own arguments: those after the buffer, the queue and any properties.
@@ -110,18 +135,16 @@ static uint64_t recorded_bytes(size_t function, const uintptr_t *own) {
   }
 }
 
-static struct work *recorded_work(struct call *call, size_t function, struct queue *queue,
-                                  const uintptr_t *own) {
+static enum work_kind recorded_kind(size_t function, const struct queue *queue,
+                                    const uintptr_t *own) {
   switch (function) {
-  case opencl_clCommandBarrierWithWaitListKHR: return NULL;
-  case opencl_clCommandNDRangeKernelKHR:
-    return opencl_kernel_work(call->thread, queue, (cl_kernel)own[0]);
+  case opencl_clCommandBarrierWithWaitListKHR: return BARRIER;
+  case opencl_clCommandNDRangeKernelKHR: return WORK_KERNEL;
   case opencl_clCommandFillBufferKHR:
   case opencl_clCommandFillImageKHR:
-  case opencl_clCommandSVMMemFillKHR: return queue_transfer_work(queue, WORK_FILL);
-  case opencl_clCommandSVMMemcpyKHR:
-    return queue_transfer_work(queue, direction_between((void *)own[0], (void *)own[1]));
-  default: note_unknown_devices(queue); return queue_transfer_work(queue, WORK_DEVICE_TO_DEVICE);
+  case opencl_clCommandSVMMemFillKHR: return WORK_FILL;
+  case opencl_clCommandSVMMemcpyKHR: return direction_between((void *)own[0], (void *)own[1]);
+  default: note_unknown_devices(queue); return WORK_DEVICE_TO_DEVICE;
   }
 }
 
@@ -139,7 +162,11 @@ cl_int on_recorded_command(struct call *call, void *handle, word queue, word w2,
   const word *own =
       words + (buffer->commands_have_properties || function == opencl_clCommandNDRangeKernelKHR);
   struct queue *target = queue_of(call->thread, (cl_command_queue)queue ?: buffer->queue);
-  add_recorded(buffer, recorded_work(call, function, target, own), recorded_bytes(function, own));
+  struct recorded command = {.kind = recorded_kind(function, target, own),
+                             .count = 1,
+                             .bytes = recorded_bytes(function, own)};
+  if (command.kind == WORK_KERNEL) command.kernel = (cl_kernel)own[0];
+  add_recorded(call, buffer, target, command);
   return status;
 }
 
@@ -155,10 +182,11 @@ static void count_run(const struct command_buffer *buffer, struct command *comma
       continue;
     }
     replayed_record(each->work, each->count, each->bytes, false);
-    if (!event || !command->queue || DRIVER(clRetainEvent)(event)) continue;
+    if (!options.device_time || (event && DRIVER(clRetainEvent)(event))) continue;
     submission.work = each->work;
     submission.bytes = each->bytes;
-    queue_add_pending(command->queue, &submission, event, each->count);
+    command_add_pending(command->queue, &(struct pending){submission, event, .count = each->count,
+                                                          .flags = EVENT_WITHOUT_TIMES});
     GAP_RECORD_ONCE(
         "command_buffer_untimed",
         "OpenCL times a command buffer only as a whole, so its commands are counted but not timed");
@@ -178,6 +206,9 @@ cl_int on_clEnqueueCommandBufferKHR(struct call *call, cl_uint queue_count,
     command.handle = queue_count ? queues[0] : buffer->queue;
     command_succeeded(&command, status);
     count_run(buffer, &command, whole);
+  } else {
+    GAP_RECORD_ONCE("command_buffer_unknown", "the commands of a command buffer whose creation was "
+                                              "not seen are not counted");
   }
   if (whole) DRIVER(clReleaseEvent)(whole);
   return status;

@@ -29,7 +29,14 @@ EXPORTED_SINCE = {
         GetHostTimer GetKernelSubGroupInfo SetDefaultDeviceCommandQueue""",
     "2.2": "SetProgramReleaseCallback SetProgramSpecializationConstant",
     "3.0": "CreateBufferWithProperties CreateImageWithProperties SetContextDestructorCallback",
+    "3.1": "GetKernelSuggestedLocalWorkSize",
 }
+
+# What follows the dispatch table of old headers, in its order.
+NEWER_DISPATCHED = """
+    cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel,
+        cl_uint dimensions, const size_t *offset, const size_t *global, size_t *local);
+"""
 
 FLAGS = {
     "FUNCTION_LISTS": r"clGet(Platform|Device)(IDs|Info)|clGetExtension.*|cl(Retain|Release)Device",
@@ -49,7 +56,7 @@ TWINS = {
 }
 
 EPILOGUES = {
-    r"clCreateKernel.*|clCloneKernel|clCreateContext.*": "handle_cache_invalidate();",
+    r"clCreateContext.*": "handle_cache_invalidate();",
     r"clCreateProgramWith(Binary|IL|ILKHR|BuiltInKernels)": "compilation_record(call, 0);",
     r"clSetUserEventStatus": "counter_add(&opencl_api, COUNTER_EVENT_SIGNALS, 1);",
     r"clEnqueue(Barrier.*|WaitForEvents)": "counter_add(&opencl_api, COUNTER_QUEUED_BARRIERS, 1);",
@@ -78,6 +85,9 @@ def command_buffer_functions() -> list[Function]:
         """
         void *clCreateCommandBufferKHR(cl_uint num_queues, const cl_command_queue *queues,
             const cl_properties *properties, cl_int *errcode_ret);
+        void *clRemapCommandBufferKHR(void *buffer, cl_bool automatic, cl_uint num_queues,
+            const cl_command_queue *queues, cl_uint num_handles, const void *handles,
+            void *handles_ret, cl_int *errcode_ret);
         cl_int clFinalizeCommandBufferKHR(void *buffer);
         cl_int clRetainCommandBufferKHR(void *buffer);
         cl_int clReleaseCommandBufferKHR(void *buffer);
@@ -160,10 +170,12 @@ def main() -> None:
     text, directory = Path(sys.argv[1]).read_text(), Path(sys.argv[2])
     table = text.split("struct _cl_icd_dispatch {")[1].split("}")[0]
     dispatched = re.findall(r"(cl\w+)\s*;", table)
+    newer = parse_prototypes(NEWER_DISPATCHED, r"cl\w+")
+    dispatched += [each.symbol for each in newer if each.symbol not in dispatched]
     since = {
         f"cl{name}": version for version, names in EXPORTED_SINCE.items() for name in names.split()
     }
-    own = command_buffer_functions()
+    own = command_buffer_functions() + newer
     functions = [
         function
         for function in parse_prototypes(text, r"cl[A-Z]\w+")

@@ -1,26 +1,7 @@
 // Kernel launches.
 
-#include <stdlib.h>
-
 #include "hooks/opencl/command.h"
-
-SLOW_PATH static struct work *look_up_work(struct device *device, cl_kernel kernel) {
-  size_t size = 0;
-  DRIVER(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size);
-  char *name = calloc(size + 1, 1);
-  bool named = name && !DRIVER(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL);
-  struct work *work = work_of_kernel(&opencl_api, device, named ? name : NULL);
-  free(name);
-  return work;
-}
-
-struct work *opencl_kernel_work(struct thread *thread, const struct queue *queue,
-                                cl_kernel kernel) {
-  struct device *device = queue ? queue->device : NULL;
-  void **cached = handle_cache_slot(thread, device, kernel);
-  if (UNLIKELY(!*cached)) *cached = look_up_work(device, kernel);
-  return *cached;
-}
+#include "hooks/opencl/kernels.h"
 
 static inline void launched(struct command *command, cl_kernel kernel) {
   struct work *work = opencl_kernel_work(command->call->thread, command->queue, kernel);

@@ -7,8 +7,15 @@
 extern const cl_icd_dispatch *_Atomic below_layer;
 
 // For our own calls, which are never counted. Going below the layer spares them the loader.
-#define DRIVER(function)                                                                           \
-  (below_layer ? (type_of_##function *)below_layer->function : REAL_##function)
+#define DRIVER_OR_NULL(function)                                                                   \
+  ({                                                                                               \
+    const cl_icd_dispatch *below_ = below_layer;                                                   \
+    below_ ? (type_of_##function *)below_->function : REAL_##function;                             \
+  })
+
+// The same for a function that returns a status. A small loader may lack it, and then it fails.
+#define DRIVER(function) (DRIVER_OR_NULL(function) ?: (type_of_##function *)(void *)opencl_missing)
+cl_int opencl_missing(void);
 
 // INFO(size_t, clGetMemObjectInfo, buffer, CL_MEM_SIZE) is the answer, or 0 if there is none.
 #define INFO(type, function, object, name)                                                         \

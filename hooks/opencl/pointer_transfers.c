@@ -8,9 +8,13 @@ static struct place place_at(const void *pointer) {
 
 cl_int on_clEnqueueSVMMemcpy(struct call *call, cl_command_queue queue, cl_bool blocking, void *to,
                              const void *from, size_t size, EVENT_PARAMETERS) {
+  // Given a place for an event, PoCL 7.1 writes into that event even when the call fails.
+  static max_align_t decoy[128];
   struct command command = COMMAND_ON(queue);
+  command.own_event = (cl_event)decoy;
   cl_int status =
       forward_clEnqueueSVMMemcpy(call, queue, blocking, to, from, size, EVENT_ARGUMENTS(command));
+  if (command.own_event == (cl_event)decoy) command.own_event = NULL;
   if (!command_succeeded(&command, status)) return status;
   enum work_kind kind = direction_between(to, from);
   command_transfers(&command, kind,

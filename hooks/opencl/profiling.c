@@ -90,17 +90,18 @@ cl_int on_clSetCommandQueueProperty(struct call *call, cl_command_queue handle,
   if (status || !queue) return status;
   if (old && queue->hides_profiling) *old &= ~(cl_bitfield)CL_QUEUE_PROFILING_ENABLE;
   if (properties & CL_QUEUE_PROFILING_ENABLE) queue->hides_profiling = keeps_profiling;
-  if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) queue->out_of_order = true;
+  if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) queue->pending.in_order = false;
   return status;
 }
 
-static cl_int answer_with_asked_list(struct call *call, const struct queue *queue, size_t room,
-                                     void *value, size_t *size_ret) {
+static cl_int answer_with_asked_list(struct call *call, cl_command_queue handle,
+                                     const struct queue *queue, size_t room, void *value,
+                                     size_t *size_ret) {
   size_t size;
   call_start(call);
   // Whether the driver knows this query at all is its own affair.
-  cl_int status = ((type_of_clGetCommandQueueInfo *)call->real)(
-      queue->handle, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size);
+  cl_int status = ((type_of_clGetCommandQueueInfo *)call->real)(handle, CL_QUEUE_PROPERTIES_ARRAY,
+                                                                0, NULL, &size);
   if (!status && value && room < queue->asked_size) status = CL_INVALID_VALUE;
   call_end(call, status);
   if (status) return status;
@@ -116,9 +117,9 @@ cl_int on_clGetCommandQueueInfo(struct call *call, cl_command_queue handle,
   if (name == CL_QUEUE_REFERENCE_COUNT) queues_poll();
   const struct queue *queue = queue_find(call->thread, handle);
   if (name == CL_QUEUE_PROPERTIES_ARRAY && queue && queue->hides_profiling)
-    return answer_with_asked_list(call, queue, room, value, size_ret);
+    return answer_with_asked_list(call, handle, queue, room, value, size_ret);
   cl_int status = forward_clGetCommandQueueInfo(call, handle, name, room, value, size_ret);
-  if (!status && value && name == CL_QUEUE_PROPERTIES && queue_hides_profiling(handle))
+  if (!status && value && name == CL_QUEUE_PROPERTIES && queue && queue->hides_profiling)
     *(cl_command_queue_properties *)value &= ~(cl_bitfield)CL_QUEUE_PROFILING_ENABLE;
   return status;
 }
@@ -139,16 +140,22 @@ cl_int on_clGetEventInfo(struct call *call, cl_event event, cl_event_info name, 
                          void *value, size_t *size_ret) {
   cl_int status = forward_clGetEventInfo(call, event, name, room, value, size_ret);
   if (status || !value) return status;
-  if (name == CL_EVENT_REFERENCE_COUNT) *(cl_uint *)value -= queues_references_to(event);
   // Some programs wait by asking again and again.
-  if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && *(cl_int *)value <= CL_COMPLETE) queues_poll();
+  bool has_finished = name == CL_EVENT_COMMAND_EXECUTION_STATUS && *(cl_int *)value <= CL_COMPLETE;
+  struct queue *queue =
+      has_finished || name == CL_EVENT_REFERENCE_COUNT ? queue_of_event(call->thread, event) : NULL;
+  if (queue && has_finished)
+    queue_collect_after_wait(queue, queue_covered_by(queue, event));
+  else if (queue)
+    *(cl_uint *)value -= pending_search(&queue->pending, event, &(uint64_t){0});
   return status;
 }
 
 // Some drivers, such as Oclgrind, give times although a queue never asked for them. Only a queue
 // without profiling can tell, so one is made when a program first wants such times.
 static bool try_unprofiled_queue(cl_context context, cl_device_id device) {
-  cl_command_queue queue = DRIVER(clCreateCommandQueue)(context, device, 0, NULL);
+  type_of_clCreateCommandQueue *create = DRIVER_OR_NULL(clCreateCommandQueue);
+  cl_command_queue queue = create ? create(context, device, 0, NULL) : NULL;
   cl_event marker;
   bool gives_times = false;
   if (queue && !DRIVER(clEnqueueMarker)(queue, &marker)) {
@@ -179,9 +186,8 @@ static bool always_gives_times(cl_event event) {
 
 cl_int on_clGetEventProfilingInfo(struct call *call, cl_event event, cl_profiling_info name,
                                   size_t room, void *value, size_t *size_ret) {
-  cl_command_queue queue =
-      event ? INFO(cl_command_queue, clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE) : NULL;
-  if (!queue_hides_profiling(queue) || always_gives_times(event))
+  const struct queue *queue = queue_of_event(call->thread, event);
+  if (!queue || !queue->hides_profiling || always_gives_times(event))
     return forward_clGetEventProfilingInfo(call, event, name, room, value, size_ret);
   call_start(call);
   call_end(call, CL_PROFILING_INFO_NOT_AVAILABLE);

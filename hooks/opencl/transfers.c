@@ -11,8 +11,9 @@ SLOW_PATH static bool host_bytes_are_ready(struct command *command, enum work_ki
   struct queue *queue = command->queue;
   if (transfer->blocking || !queue) return transfer->blocking;
   if (kind == WORK_DEVICE_TO_HOST || kind == WORK_HOST_TO_HOST)
-    queue->reads_below = queue->submitted + 1;
-  return !command->waits_for_events && (int32_t)(queue->collected - queue->reads_below) >= 0;
+    queue->latest_read = pending_next(&queue->pending);
+  return !command->waits_for_events &&
+         queue->latest_read < pending_first_unfinished(&queue->pending);
 }
 
 void command_transfers(struct command *command, enum work_kind kind, struct transfer *transfer) {
@@ -21,12 +22,12 @@ void command_transfers(struct command *command, enum work_kind kind, struct tran
   transfer->crosses_devices |= kind == WORK_PEER;
   if (UNLIKELY(options.hash_copies) && !host_bytes_are_ready(command, kind, transfer))
     transfer->uploaded_data = NULL;
-  command_await(command, transfer_record(command->call, transfer));
+  uint64_t number = command_await(command, transfer_record(command->call, transfer));
   if (!queue) return;
   struct memory_key written = transfer->written.key;
   if (UNLIKELY(queue->spans_devices) && written.value && !written.is_address && kind != WORK_MAP)
     residence_swap((cl_mem)(uintptr_t)written.value, queue->device);
-  if (transfer->blocking) queue_collect_after_wait(queue, none_known_finished(queue));
+  if (transfer->blocking) queue_collect_after_wait(queue, queue->pending.in_order ? number + 1 : 0);
 }
 
 uint64_t image_region_bytes(cl_mem image, const size_t *region) {

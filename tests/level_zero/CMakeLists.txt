@@ -10,6 +10,7 @@ add_dependencies(level_zero_call_cost ze_test_driver)
 
 add_test_program(random SOURCES random.c random_commands.c LINK ze_loader)
 add_test_program(timing LINK ze_loader pthread)
+add_test_program(intel LINK ze_loader)
 add_test_program(books LINK ze_loader pthread)
 add_test_program(by_dlsym)
 add_library(ze_bare_loader SHARED bare_loader.c)

@@ -16,6 +16,9 @@ enum {
   COUNTER_REGULAR = 1 << 1,
   COUNTER_HOST_VISIBLE = 1 << 2,
   COUNTER_TIMESTAMPS = 1 << 4,
+  INTEL_QUERY_TRUE = 0x7fff0000,
+  INTEL_QUERY_FALSE = 0x7fff0001,
+  INTEL_INVALID_GRAPH = 0x7fff0002,
 };
 
 // The start of the descriptors of counter-based pools and events, and of zeInitDrivers.

@@ -9,6 +9,7 @@ from harness import built, row
 from level_zero.ze_rig import (
     BOTH_LOADERS,
     DRIVER,
+    INTEL,
     NEW_LOADER,
     assert_agrees_with_tally,
     ms,
@@ -27,7 +28,7 @@ VALIDATION = {
 def check(trace_unharmed, tmp_path, env, *arguments):
     path = tmp_path / "tally.json"
     result = unrefused(
-        trace_unharmed(RANDOM, *arguments, env=DRIVER | env | {"ZE_TEST_TALLY": path})
+        trace_unharmed(RANDOM, *arguments, env=INTEL | env | {"ZE_TEST_TALLY": path})
     )
     assert result.returncode == 0, result.stdout
     report, expected = result.report, json.loads(result.stdout)

@@ -42,9 +42,11 @@ def assert_work(result, count, timed, gap=None, finished=None):
         ("reset_after_in_order", 10, 10, None),
         ("failed_launch", 10, 10, None),
         ("threads", 10000, 10000, None),
-        ("ipc_event", 2, 1, "level_zero_event_without_timestamps"),
+        ("ipc_event", 2, 2, None),
+        ("reset_after", 10, 10, None),
+        ("hidden_timestamps", 1, 0, "level_zero_event_without_timestamps"),
         ("stamped_counter_event", 10, 1, "level_zero_event_reused"),
-        ("reset_after", 10, 0, "level_zero_event_reused"),
+        ("stamped_reset_after", 10, 0, "level_zero_event_reused"),
         ("overlapping_runs", 10, 4, "level_zero_overlapping_runs"),
         ("several_indirect", 3, 0, "level_zero_indirect_launches"),
     ],
@@ -56,7 +58,6 @@ def test_timed_or_else_a_gap(case, name, count, timed, gap):
 @pytest.mark.parametrize(
     "name",
     [
-        "stamped_counter_event",
         "overlapping_runs",
         "exit_without_wait",
         "context_ends_first",
@@ -84,13 +85,13 @@ def test_an_earlier_signal_is_not_taken_for_a_later_launch(case):
     [
         ({"ZE_TEST_HERTZ": 12000048}, 1e9 / 12000048),
         ({"ZE_TEST_HERTZ": 12000048, "ZE_TEST_OLD_TIMER": 1}, 83),
-        ({"ZE_TEST_CLOCK_BITS": 64, "ZE_TEST_CLOCK": 2**64 - 2**30 + 1}, 80),
+        ({"ZE_TEST_CLOCK_BITS": 64, "ZE_TEST_CLOCK": 2**64 - 2**21 + 1}, 80),
         (LATE, 80),
     ],
 )
 def test_wraps_and_both_units_of_resolution(case, env, ns_per_tick):
-    report = case("long_kernels", env).report
-    each_ms = 2**29 * ns_per_tick / 1e6
+    report = case("long_kernels", {"ZE_TEST_CLOCK_BITS": 23} | env).report
+    each_ms = 2**20 * ns_per_tick / 1e6
     work, (device,) = row(report["kernels"], name="work"), report["devices"]
     assert (work["min_ms"], work["max_ms"]) == pytest.approx((each_ms, each_ms), abs=1e-6)
     assert (device["busy_ms"], device["span_ms"]) == pytest.approx((20 * each_ms,) * 2, abs=1e-4)
@@ -162,12 +163,17 @@ def test_a_program_that_never_waits_is_collected_as_it_goes(case):
     assert 950 <= work["timed"] <= 990
 
 
+def test_commands_are_collected_while_the_program_sits_in_its_own_code(case):
+    assert row(case("killed_while_asleep", status=-signal.SIGKILL).report["kernels"], timed=10)
+
+
 def test_exit_with_work_that_never_runs(case):
     assert_work(case("exit_while_blocked"), 10, 4, "unfinished_commands", finished=4)
 
 
 def test_an_untimed_command_is_executed_only_if_a_wait_covered_it(case):
-    assert_work(case("untimed_and_blocked"), 2, 0, "level_zero_end_not_seen", finished=1)
+    result = case("untimed_and_blocked", {"ZE_TEST_FAULT": "no_pools"})
+    assert_work(result, 2, 0, "level_zero_end_not_seen", finished=1)
 
 
 @pytest.mark.parametrize("fault", ["no_pools", "no_reset"])
@@ -177,7 +183,7 @@ def test_a_barrier_tells_of_the_untimed_commands_of_its_own_list(case, fault):
 
 
 def test_nothing_is_asked_that_would_make_the_driver_spin(case):
-    env = LATE | {"ZE_TEST_FAULT": "spins"}
+    env = LATE | {"ZE_TEST_FAULT": "intel"}
     assert_work(case("polled_in_order", env), 100, 100)
     assert_work(case("stamped_counter_event", env), 10, 1, "level_zero_event_reused")
 

@@ -12,9 +12,9 @@ static void ten(void) {
   rig_finish(list, end);
 }
 
-// 2^29 ticks each: 20 of them go round a 32-bit clock more than twice.
+// 2^20 ticks each: 20 of them go round a 23-bit clock more than twice.
 static void long_kernels(void) {
-  for (int i = 0; i < 20; i++) rig_launch(list, kernel, (1U << 29) - 100, NULL);
+  for (int i = 0; i < 20; i++) rig_launch(list, kernel, (1U << 20) - 100, NULL);
   rig_finish(list, end);
 }
 
@@ -24,8 +24,12 @@ static void long_pause(void) {
   ten();
 }
 
+static ze_event_handle_t stamped_event(void) {
+  return rig_event(&rig, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP);
+}
+
 static void own_events(void) {
-  ze_event_handle_t stamped = rig_event(&rig, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP);
+  ze_event_handle_t stamped = stamped_event();
   ze_event_handle_t gate = rig_event(&rig, 0), plain = rig_event(&rig, 0);
   ze_kernel_timestamp_result_t stamp;
   OK(zeCommandListAppendLaunchKernel(list, kernel, &(ze_group_count_t){25, 1, 1}, stamped, 1,
@@ -48,6 +52,12 @@ static void pool_flags(void) {
 
 static void unseen_event(void) {
   rig_launch(list, kernel, 25, rig_event_in(rig_pool(&rig, 0, NULL), 0));
+  rig_finish(list, end);
+}
+
+static void hidden_timestamps(void) {
+  rig_launch(list, kernel, 25,
+             rig_event_in(rig_pool(&rig, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP, NULL), 0));
   rig_finish(list, end);
 }
 
@@ -91,11 +101,15 @@ static void run_with_reset(uint32_t flags, bool reset_first) {
 
 static void reset_before(void) { run_with_reset(0, true); }
 static void reset_after(void) { run_with_reset(0, false); }
+static void stamped_reset_after(void) {
+  end = stamped_event();
+  reset_after();
+}
 static void reset_after_in_order(void) { run_with_reset(LIST_IN_ORDER, false); }
 
 // While the reset waits its turn, the event still shows the first launch.
 static void stale_event(void) {
-  ze_event_handle_t event = rig_event(&rig, 0), gate = rig_event(&rig, 0);
+  ze_event_handle_t event = stamped_event(), gate = rig_event(&rig, 0);
   rig_launch(list, kernel, 25, event);
   OK(zeEventHostSynchronize(event, FOREVER));
   OK(zeCommandListAppendWaitOnEvents(list, 1, &gate));
@@ -172,6 +186,12 @@ static void killed_without_wait(void) {
   raise(SIGKILL);
 }
 
+static void killed_while_asleep(void) {
+  launch_many(list, 10);
+  usleep(700000);
+  raise(SIGKILL);
+}
+
 static void exit_without_wait(void) { launch_many(list, 10); }
 
 static void exit_while_blocked(void) {
@@ -186,7 +206,8 @@ static void context_ends_first(void) {
 }
 
 static void pool_ends_first(void) {
-  ze_event_pool_handle_t pool = rig_pool(&rig, 0, NULL);
+  ze_event_pool_handle_t pool =
+      rig_pool(&rig, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP | ZE_EVENT_POOL_FLAG_HOST_VISIBLE, NULL);
   for (int i = 0; i < 10; i++) rig_launch(list, kernel, 25, rig_event_in(pool, i));
   OK(zeEventPoolDestroy(pool));
 }
@@ -290,6 +311,9 @@ int main(int argc, char **argv) {
                                            CASE(stamped_counter_event),
                                            CASE(reset_before),
                                            CASE(reset_after),
+                                           CASE(stamped_reset_after),
+                                           CASE(hidden_timestamps),
+                                           CASE(killed_while_asleep),
                                            CASE(reset_after_in_order),
                                            CASE(stale_event),
                                            CASE(overlapping_runs),

@@ -8,6 +8,7 @@ from harness import CACHE, built, row
 
 NS_PER_TICK = 80
 DRIVER = {"ZE_ENABLE_ALT_DRIVERS": built("level_zero/libze_test_driver.so")}
+INTEL = DRIVER | {"ZE_TEST_FAULT": "intel"}
 NEW_LOADER = {"LD_LIBRARY_PATH": CACHE / "level-zero/lib"}
 BOTH_LOADERS = pytest.mark.parametrize(
     "loader",

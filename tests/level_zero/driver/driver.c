@@ -61,7 +61,7 @@ __attribute__((constructor)) static void read_settings(void) {
                                .real_time = setting("ZE_TEST_REAL_TIME", 0),
                                .instant = setting("ZE_TEST_INSTANT", 0)};
   const char *names[] = {"",     "init",     "no_pools", "no_timestamps", "never_ready",
-                         "zero", "no_start", "reversed", "no_reset",      "spins"};
+                         "zero", "no_start", "reversed", "no_reset",      "intel"};
   const char *fault = getenv("ZE_TEST_FAULT");
   for (size_t i = 0; fault && i < sizeof names / sizeof *names; i++)
     if (!strcmp(fault, names[i])) settings.fault = i;
@@ -120,6 +120,8 @@ static ze_result_t get_extensions(ze_driver_handle_t driver, uint32_t *count,
 static ze_result_t get_function(ze_driver_handle_t driver, const char *name, void **function) {
   *function = NULL;
   if (!strcmp(name, "zexCounterBasedEventCreate2")) *function = counter_event_create;
+  if (!strcmp(name, "zexEventGetDeviceAddress")) *function = event_address;
+  if (!strcmp(name, "zeGraphPauseCaptureExt")) *function = pause_capture;
   if (!strcmp(name, "zexDriverImportExternalPointer")) *function = SUCCEED;
   if (!strcmp(name, "zexDriverReleaseImportedPointer")) *function = SUCCEED;
   return *function ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;

@@ -14,8 +14,8 @@
 //   ZE_TEST_REAL_TIME=0        1 lets the clock run while the device is idle
 //   ZE_TEST_INSTANT=0          1 for benchmarks: immediate lists only signal, and take no lock
 //   ZE_TEST_FAULT=             init, no_pools, no_timestamps, never_ready, zero, no_start,
-//   reversed,
-//                              no_reset; spins refuses a query in which Intel's driver would spin
+//                              reversed, no_reset; intel refuses what would make Intel's driver
+//                              spin, block or hang
 //   ZE_TEST_TALLY=             a file that gets, as JSON, what the driver did
 #pragma once
 
@@ -40,7 +40,7 @@ enum fault {
   NO_START,
   REVERSED,
   NO_RESET,
-  SPINS
+  INTEL
 };
 
 extern struct settings {
@@ -97,9 +97,12 @@ struct _ze_event_handle_t {
   uint32_t index, counter_flags;
   bool host_visible, timestamps, signalled, destroyed;
   bool in_order;               // its latest signal is on such a list
+  bool converted;              // Intel's driver would have made it counter-based
+  bool stays_plain;            // and would not any more, since a regular list has used it
   bool orphaned;               // its list was destroyed before that signal
   uint64_t asked;              // `submitted` at the latest wait with no timeout
   uint64_t submitted, reached; // how many signals were queued, and the latest that has happened
+  unsigned ordering;           // in-order regular lists that have yet to pass their wait for it
   unsigned uses;               // by commands that have not run
   struct stream *signaller;
   ze_kernel_timestamp_data_t stamp;
@@ -127,6 +130,7 @@ struct command {
   ze_command_list_handle_t ends; // the run of this regular list
   ze_fence_handle_t fence;
   bool may_signal_again;
+  bool keeps_order; // the driver's own wait for the event of the command before
   struct command *next;
   uint32_t wait_count;
   struct {
@@ -170,6 +174,9 @@ void fill_in_commands(ze_api_version_t version, ze_command_list_dditable_t *tabl
 void event_unuse(ze_event_handle_t event);
 ze_result_t counter_event_create(ze_context_handle_t context, ze_device_handle_t device,
                                  const struct flags_desc *desc, ze_event_handle_t *out);
+
+ze_result_t event_address(ze_event_handle_t event, uint64_t *value, uint64_t *address);
+ze_result_t pause_capture(ze_command_list_handle_t graph);
 
 // Where memory is: on a device, or with NULL on the host.
 ze_device_handle_t memory_device(const void *address);

@@ -74,6 +74,12 @@ ze_result_t counter_event_create(ze_context_handle_t context, ze_device_handle_t
   return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t event_address(ze_event_handle_t event, uint64_t *value, uint64_t *address) {
+  *value = 0;
+  *address = (uintptr_t)&event->signalled;
+  return event->timestamps ? ZE_RESULT_ERROR_INVALID_ARGUMENT : ZE_RESULT_SUCCESS;
+}
+
 void event_unuse(ze_event_handle_t event) {
   if (event && !--event->uses && event->destroyed) free(event);
 }
@@ -108,7 +114,8 @@ static ze_result_t reset(ze_event_handle_t event) {
   REQUIRE(!event->orphaned, "resetting an event whose list is gone");
   REQUIRE(!event->counter_flags, "resetting a counter-based event");
   REQUIRE(event->reached == event->submitted, "resetting an event that the device will signal");
-  event->signalled = false;
+  REQUIRE(!event->ordering, "resetting an event that its own list still waits for");
+  event->signalled = event->converted = false;
   return ZE_RESULT_SUCCESS;
 }
 
@@ -118,7 +125,7 @@ static ze_result_t host_reset(ze_event_handle_t event) {
   return reset(event);
 }
 
-static ze_result_t synchronize(ze_event_handle_t event, uint64_t timeout) {
+static ze_result_t wait_for(ze_event_handle_t event, uint64_t timeout) {
   LOCKED;
   REQUIRE(event->host_visible, "waiting for an event that the host cannot see");
   // Polling moves the work on, but a single look leaves the lag as it is.
@@ -129,13 +136,20 @@ static ze_result_t synchronize(ze_event_handle_t event, uint64_t timeout) {
   return stream_wait(&event->signaller, is_signalled, event, timeout);
 }
 
+static ze_result_t synchronize(ze_event_handle_t event, uint64_t timeout) {
+  REQUIRE(settings.fault != INTEL || timeout || !event->in_order || !event->timestamps,
+          "a wait of no time that may wait for the whole engine");
+  return wait_for(event, timeout);
+}
+
 static bool would_spin(ze_event_handle_t event) {
-  return settings.fault == SPINS && event->in_order && event->timestamps && !is_signalled(event);
+  return settings.fault == INTEL && (event->converted || event->counter_flags) &&
+         event->timestamps && !is_signalled(event);
 }
 
 static ze_result_t query(ze_event_handle_t event) {
   REQUIRE(!would_spin(event), "a query that would spin");
-  return synchronize(event, 0);
+  return wait_for(event, 0);
 }
 
 static ze_result_t read_stamp(ze_event_handle_t event, ze_kernel_timestamp_result_t *out) {

@@ -104,6 +104,38 @@ static ze_result_t signal_instantly(const struct command *command, ze_event_hand
   return ZE_RESULT_SUCCESS;
 }
 
+static void keep_plain(ze_event_handle_t event) {
+  if (!event) return;
+  event->stays_plain = true;
+  event->converted = false;
+}
+
+// How Intel's driver moves an event between its pool's memory and the counter of a list.
+static ze_result_t convert_events(ze_command_list_handle_t list, ze_event_handle_t reset,
+                                  SIGNAL_AND_WAITS) {
+  for (uint32_t i = 0; !list->immediate && i < wait_count; i++) {
+    REQUIRE(!waits[i]->converted || !waits[i]->timestamps,
+            "a wait for memory that nothing will write");
+    keep_plain(waits[i]);
+  }
+  keep_plain(reset);
+  if (!list->immediate || !list->in_order)
+    keep_plain(signal);
+  else if (signal)
+    signal->converted = !signal->stays_plain;
+  return ZE_RESULT_SUCCESS;
+}
+
+// An in-order regular list waits for each event with timestamps before it goes on.
+static void keep_order(ze_command_list_handle_t list, ze_event_handle_t signal) {
+  if (!list->in_order || !signal || !signal->timestamps || signal->counter_flags) return;
+  struct command *wait = zeroed(sizeof *wait + sizeof *wait->waits);
+  wait->keeps_order = true;
+  wait->wait_count = 1;
+  wait->waits[0].event = signal;
+  stream_link(&list->stream, wait);
+}
+
 ze_result_t list_append(ze_command_list_handle_t list, const struct command *command,
                         SIGNAL_AND_WAITS) {
   if (settings.instant && list->immediate) return signal_instantly(command, signal);
@@ -111,6 +143,9 @@ ze_result_t list_append(ze_command_list_handle_t list, const struct command *com
   REQUIRE(!list->closed, "appending to a closed list");
   ze_result_t result = check_signal(list, signal);
   if (result || list->capturing) return result;
+  if (settings.fault == INTEL &&
+      (result = convert_events(list, command->reset, signal, wait_count, waits)))
+    return result;
   struct command *whole = zeroed(sizeof *whole + wait_count * sizeof *whole->waits);
   *whole = *command;
   whole->signal = signal;
@@ -119,6 +154,7 @@ ze_result_t list_append(ze_command_list_handle_t list, const struct command *com
   for (uint32_t i = 0; i < wait_count; i++) whole->waits[i].event = waits[i];
   if (!list->immediate) {
     stream_link(&list->stream, whole);
+    if (settings.fault == INTEL) keep_order(list, signal);
     return ZE_RESULT_SUCCESS;
   }
   stream_push(&list->stream, whole);
@@ -135,7 +171,9 @@ static ze_result_t push_lists(struct stream *stream, uint32_t count,
     if (!lists[i]->closed) return ZE_RESULT_ERROR_INVALID_ARGUMENT;
   for (uint32_t i = 0; i < count; i++) {
     for (struct command *command = lists[i]->stream.first; command; command = command->next) {
-      command->may_signal_again = lists[i]->running;
+      // Its wait for an event that is still signalled would not keep the order.
+      command->may_signal_again =
+          lists[i]->running && !(command->next && command->next->keeps_order);
       stream_push(stream, command);
     }
     lists[i]->running++;
@@ -161,16 +199,26 @@ static ze_result_t append_lists_with(ze_command_list_handle_t list, uint32_t cou
   return append_lists(list, count, lists, signal, wait_count, waits);
 }
 
-// A graph keeps nothing: what is captured never runs.
+// A graph keeps nothing, so what is captured never runs. Its handle is its list's.
 static ze_result_t begin_capture(ze_command_list_handle_t list, const void *next) {
   list->capturing = true;
   return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t pause_capture(ze_command_list_handle_t graph) {
+  graph->capturing = false;
+  return ZE_RESULT_SUCCESS;
+}
+
+// Like Intel's driver, this ends the capture also when it calls the graph invalid.
 static ze_result_t end_capture(ze_command_list_handle_t list, const void *next, void **graph) {
   list->capturing = false;
-  *graph = &settings;
-  return ZE_RESULT_SUCCESS;
+  *graph = list;
+  return next ? INTEL_INVALID_GRAPH : ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t is_capturing(ze_command_list_handle_t list) {
+  return (ze_result_t)(list->capturing ? INTEL_QUERY_TRUE : INTEL_QUERY_FALSE);
 }
 
 TABLE(CommandList, command_list) {
@@ -182,6 +230,7 @@ TABLE(CommandList, command_list) {
   NEWER(6, 28, synchronize);
   NEWER(16, 40, append_lists_with);
   NEWER(17, 45, begin_capture);
+  NEWER(17, 47, is_capturing);
   NEWER(17, 48, end_capture);
   NEWER(17, 50, SUCCEED); // AppendGraphExt
   fill_in_commands(version, table);

@@ -35,6 +35,7 @@ void stream_push(struct stream *stream, const struct command *original) {
   for (uint32_t i = 0; i < command->wait_count; i++) {
     command->waits[i].number = command->waits[i].event->submitted;
     command->waits[i].event->uses++;
+    command->waits[i].event->ordering += command->keeps_order;
   }
   if (command->reset) command->reset->uses++;
   if (command->signal) {
@@ -95,6 +96,7 @@ static void run_first(struct stream *stream) {
   if (command->reset) command->reset->signalled = false;
   if (command->ends) command->ends->running--;
   if (command->fence) command->fence->signalled = true;
+  if (command->keeps_order) command->waits[0].event->ordering--;
   for (uint32_t i = 0; i < command->wait_count; i++) event_unuse(command->waits[i].event);
   event_unuse(command->reset);
   event_unuse(signal);
