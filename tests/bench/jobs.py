@@ -14,13 +14,14 @@ from report.profile_file import ProfileFile
 PROFILES = int(sys.argv[1]) if sys.argv[1:] else 100_000
 MOST_SECONDS = 10.0 * PROFILES / 100_000
 MOST_MIB = 200.0
-RANKS_OF_A_JOB = 1, 8, 1000
-FORMATS = "text", "json", "csv"
+FORMATS_BY_RANKS = {1: ["text", "json", "csv"], 8: ["text"], PROFILES: ["text"]}
 
 
 def write_profiles(model: Path, ranks: int, directory: Path) -> None:
     profile = ProfileFile(model)
     profile.set(host=profile.add_text("node00000"), rank_count=ranks)
+    # Without the spare room, which is never read, the copies take half the disk.
+    profile.set(file_size=profile["used"]).bytes[profile["used"] :] = b""
     host_at = profile.bytes.rindex(b"node00000")
     for number in range(PROFILES):
         job, rank = divmod(number, ranks)
@@ -46,10 +47,10 @@ def main() -> None:
     holds = True
     with tempfile.TemporaryDirectory() as traced:
         (model,) = trace_into(traced, built("views/solver"), 100).profiles
-        for ranks in RANKS_OF_A_JOB:
+        for ranks, formats in FORMATS_BY_RANKS.items():
             with tempfile.TemporaryDirectory() as directory:
                 write_profiles(model, ranks, Path(directory))
-                for form in FORMATS:
+                for form in formats:
                     seconds, cpu, mib = cost_of(Path(directory), form, -(-PROFILES // ranks))
                     print(f"{ranks:11} {form:6} {seconds:8.2f} {cpu:6.2f} {mib:6.1f}", flush=True)
                     holds &= seconds < MOST_SECONDS and mib < MOST_MIB

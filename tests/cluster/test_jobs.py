@@ -13,6 +13,7 @@ from report.profile_file import ProfileFile
 
 JOB = built("cluster/job")
 HOUR_MS = 3.6e6
+COMMAND_AT = 100  # in a profile's header
 UNTIMED = {"GPUTRACE_DEVICE_TIME": "off"}
 
 
@@ -83,6 +84,31 @@ def test_ranks_that_share_a_gpu_count_it_and_its_time_once(model, tmp_path):
     job = job_of(tmp_path)
     assert (job["ranks"], job["gpus"], job["wall_ms"]) == (3, 2, job_of(model)["wall_ms"])
     assert job["path"] == job["profiles"][0]
+
+
+def test_a_run_of_several_batches_is_counted_whole(model, tmp_path):
+    profile, ranks = ProfileFile(model), 2100
+    hosts = [profile.add_text(f"node{number}") for number in range(7)]
+    profile.bytes = profile.bytes[: profile["used"]]
+    profile.set(rank_count=ranks, job=7, file_size=profile["used"])
+    for rank in range(ranks):
+        profile.set(rank=rank, host=hosts[rank % 7]).save(tmp_path / f"{rank}.gputrace")
+    job = job_of(tmp_path)
+    assert (job["ranks"], job["gpus"], len(job["profiles"])) == (ranks, 7, ranks)
+    assert (job["idle_share"], job["finding"]) == (1, "leak")
+
+
+def test_each_of_many_runs_keeps_its_own_row(model, tmp_path):
+    """They are enough for several workers."""
+    for number in range(600):
+        profile = ProfileFile(model).set(run=number + 1)
+        profile.write(COMMAND_AT, "I", profile.add_text(f"{number} {'x' * number}"))
+        profile.bytes = profile.bytes[: 1000 if number % 100 == 1 else profile["used"]]
+        profile.set(file_size=profile["used"]).save(tmp_path / f"{number}.gputrace")
+    jobs = jobs_of(tmp_path)
+    assert len(jobs) == 594
+    assert all(job["path"].endswith(f"/{job['command'].split()[0]}.gputrace") for job in jobs)
+    assert max(len(job["command"]) for job in jobs) == 512
 
 
 def test_time_between_a_runs_processes_is_not_counted(model, tmp_path):

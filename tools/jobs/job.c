@@ -1,53 +1,46 @@
 #include "tools/jobs/job.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "report/model/merge.h"
 #include "report/support/hash.h"
-#include "report/support/words.h"
 
-// A row keeps no more of a text, so that memory stays small whatever the profiles hold.
-enum { TEXT_MOST = 512 };
+// A larger run is merged in several batches, to bound the memory. Each is an even sample of it.
+enum { BATCH_MOST = 2048 };
 
-static const char *kept(struct arena *arena, const char *text) {
-  size_t length = strnlen(text, TEXT_MOST + 1);
-  if (length <= TEXT_MOST) return arena_copy(arena, text, length);
-  return arena_printf(arena, "%.*s...", TEXT_MOST - 3, text);
+// A device, over all of a run's processes and APIs.
+struct hardware {
+  bool is_gpu, estimated;
+  double busy_ms; // NAN if it is unknown
+};
+
+struct tally {
+  struct job_figures *figures;
+  struct job_texts *texts;
+  struct arena arena;
+  struct map hardware;
+  uint64_t most_calls;
+  bool has_conclusions;
+};
+
+static void keep_text(char into[JOB_TEXT_MOST + 1], const char *text) {
+  if (snprintf(into, JOB_TEXT_MOST + 1, "%s", text) > JOB_TEXT_MOST)
+    memcpy(into + JOB_TEXT_MOST - 3, "...", sizeof "...");
 }
 
-static int earliest_first(const void *first, const void *second) {
-  const struct process_row *a = first, *b = second;
-  return (a->start_unix_ns > b->start_unix_ns) - (a->start_unix_ns < b->start_unix_ns);
-}
-
-// The processes are in the order of their starts.
-static double covered_ms(const struct report *report) {
-  double covered = 0, reached_ms = 0;
+static void add_processes(struct tally *tally, const struct report *report) {
+  struct job_figures *figures = tally->figures;
   LIST_EACH (process, report->processes) {
-    uint64_t start_ns = process->start_unix_ns - report->processes.rows[0]->start_unix_ns;
-    double start_ms = (double)start_ns / 1e6, end_ms = start_ms + process->totals.wall_ms;
-    covered += fmax(0, end_ms - fmax(start_ms, reached_ms));
-    reached_ms = fmax(reached_ms, end_ms);
+    if (!*tally->texts->command || process->totals.calls > tally->most_calls) {
+      keep_text(tally->texts->command, process->command);
+      tally->most_calls = process->totals.calls;
+    }
+    if (process->state != PROCESS_EXITED && figures->state != PROCESS_RUNNING)
+      figures->state = process->state;
   }
-  return covered;
-}
-
-static void describe_processes(struct job *job, struct arena *arena, struct report *report) {
-  LIST_SORT(report->processes, earliest_first);
-  struct map ranks = {0};
-  const struct process_row *busiest = report->processes.rows[0];
-  job->state = PROCESS_EXITED;
-  LIST_EACH (process, report->processes) {
-    if (process->rank >= 0 && !map_put(&ranks, (uint64_t)process->rank + 1, job)) out_of_memory();
-    if (process->totals.calls > busiest->totals.calls) busiest = process;
-    if (process->state != PROCESS_EXITED && job->state != PROCESS_RUNNING)
-      job->state = process->state;
-  }
-  job->ranks = ranks.count ?: 1;
-  map_clear(&ranks);
-  job->command = kept(arena, busiest->command);
-  job->start_unix_ns = report->processes.rows[0]->start_unix_ns;
-  job->wall_ms = covered_ms(report);
+  if (report->totals.peak_bytes > figures->peak_bytes)
+    figures->peak_bytes = report->totals.peak_bytes;
 }
 
 // A program that only lists a device may be leaving it to another job.
@@ -55,12 +48,19 @@ static bool was_used(const struct device_row *device) {
   return device->kernels || device->peak_bytes || device->span_ms > 0;
 }
 
-// One GPU has a row for each API that it was used through, and the same UUID in all.
-static uint64_t hardware_key(const struct device_row *device) {
+// One GPU has a row for each API that it was used through, and the same UUID in all. Without a
+// UUID, rows that look alike are told apart by their order; `alike` counts them.
+static uint64_t hardware_key(const struct device_row *device, struct map *alike) {
   static const uint8_t unknown[sizeof device->description.uuid];
-  const uint8_t *uuid = device->description.uuid;
-  if (!memcmp(uuid, unknown, sizeof unknown)) return device->index + 1;
-  return hash_bytes(uuid, sizeof unknown, (uintptr_t)device->host);
+  const struct device_description *description = &device->description;
+  uint64_t host = hash_text(device->host, 0);
+  if (memcmp(description->uuid, unknown, sizeof unknown))
+    return hash_bytes(description->uuid, sizeof unknown, host);
+  uint64_t key = hash_text(description->name, hash_text(device->api, host));
+  key = hash_bytes(&description->property[PROPERTY_DEVICE_ID], sizeof(uint64_t), key);
+  uintptr_t earlier = (uintptr_t)map_get(alike, key);
+  if (!map_put(alike, key, (void *)(earlier + 1))) out_of_memory();
+  return hash_bytes(&earlier, sizeof earlier, key);
 }
 
 // Work that was neither timed nor estimated must not pass for idleness. A few kernels are always
@@ -71,79 +71,109 @@ static double known_busy_ms(const struct report *report, const struct device_row
   return mostly_timed || device->estimated ? device->busy_ms : NAN;
 }
 
-// Returns how many GPUs, or how many other devices, the run used.
-static size_t measure_idle_share(struct job *job, struct report *report, bool of_gpus) {
-  struct map busy_of = {0};
+static void add_devices(struct tally *tally, const struct report *report) {
+  struct map alike = {0};
   LIST_EACH (device, report->devices) {
-    if (!was_used(device) || (device->description.type == DEVICE_GPU) != of_gpus) continue;
-    uint64_t key = hardware_key(device);
-    double *busy_ms = map_get(&busy_of, key) ?: arena_alloc(&report->arena, sizeof *busy_ms);
-    if (!map_put(&busy_of, key, busy_ms)) out_of_memory();
-    *busy_ms += known_busy_ms(report, device);
-    job->estimated |= device->estimated;
+    uint64_t key = hardware_key(device, &alike);
+    if (!was_used(device)) continue;
+    struct hardware *hardware =
+        map_get(&tally->hardware, key) ?: arena_alloc(&tally->arena, sizeof *hardware);
+    if (!map_put(&tally->hardware, key, hardware)) out_of_memory();
+    hardware->is_gpu = device->description.type == DEVICE_GPU;
+    hardware->estimated |= device->estimated;
+    hardware->busy_ms += known_busy_ms(report, device);
   }
-  size_t count = busy_of.count;
-  double idle_ms = 0;
-  MAP_FOR_EACH (entry, &busy_of) {
-    double busy_ms = *(double *)entry->value; // NAN, if it was not timed, carries through
-    idle_ms += busy_ms > job->wall_ms ? 0 : job->wall_ms - busy_ms;
-  }
-  map_clear(&busy_of);
-  job->idle_share = count && job->wall_ms > 0 ? idle_ms / (job->wall_ms * (double)count) : NAN;
-  return count;
+  map_clear(&alike);
 }
 
-static void describe(struct job *job, struct arena *arena, struct report *report) {
-  describe_processes(job, arena, report);
-  job->gpus = measure_idle_share(job, report, true);
-  if (!job->gpus) measure_idle_share(job, report, false);
-  job->peak_bytes = report->totals.device_peak_bytes;
-  job->bound = bound_name(report->verdict.bound);
+static void take_conclusions(struct tally *tally, const struct report *report) {
+  tally->has_conclusions = true;
+  tally->figures->bound = report->verdict.bound;
   if (!report->findings.count) return;
   const struct finding *first = report->findings.rows[0];
-  job->finding.rule = kept(arena, first->rule);
-  job->finding.message = kept(arena, first->message);
-  job->finding.severity = first->severity;
+  keep_text(tally->texts->finding, first->rule);
+  keep_text(tally->texts->finding_message, first->message);
+  tally->figures->finding_severity = first->severity;
 }
 
-struct job *job_read(struct scan *scan, struct scanned_file **files, size_t count) {
-  const char *directory = scan_own_directory(files, count);
-  size_t read = 0;
+static void add_batch(struct tally *tally, const struct job *job, size_t first, size_t stride) {
   // No symbolizer: it would be slow, and would have root open whatever files the profiles name.
   struct report *report = report_create(NULL);
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = first; i < job->file_count; i += stride) {
+    struct scanned_file *file = job->files[i];
     struct profile profile;
-    if (profile_open(&profile, files[i]->path)) {
-      report_add_profile(report, &profile);
-      profile_close(&profile);
-      files[read++] = files[i];
-    } else {
-      scan_skip(scan, files[i]->path, profile.error);
-    }
+    if ((file->is_unreadable = !profile_open(&profile, file->path))) continue;
+    file->member.wall_ms = profile_wall_ms(&profile); // it may have run on since the scan
+    report_add_profile(report, &profile);
+    profile_close(&profile);
   }
-  struct job *job = NULL;
-  if (read) {
-    job = arena_alloc(&scan->arena, sizeof *job);
-    *job = (struct job){.files = files,
-                        .file_count = read,
-                        .owner = files[0]->owner,
-                        .path = directory ?: files[0]->path};
+  if (report->processes.count) {
     report_finish(report);
-    describe(job, &scan->arena, report);
+    add_processes(tally, report);
+    add_devices(tally, report);
+    if (!tally->has_conclusions) take_conclusions(tally, report);
   }
   report_destroy(report);
-  return job;
 }
 
-double job_gpu_hours(const struct job *job) { return (double)job->gpus * job->wall_ms / 3.6e6; }
+// The files are in the order of their starts.
+static void measure_extent(struct job_figures *figures, const struct job *job) {
+  struct map ranks = {0};
+  double reached_ms = 0;
+  for (size_t i = 0; i < job->file_count; i++) {
+    const struct run_member *member = &job->files[i]->member;
+    if (job->files[i]->is_unreadable) continue;
+    if (!figures->start_unix_ns) figures->start_unix_ns = member->start_unix_ns;
+    double start_ms = (double)(member->start_unix_ns - figures->start_unix_ns) / 1e6;
+    figures->wall_ms += fmax(0, start_ms + member->wall_ms - fmax(start_ms, reached_ms));
+    reached_ms = fmax(reached_ms, start_ms + member->wall_ms);
+    if (member->rank >= 0 && !map_put(&ranks, (uint64_t)member->rank + 1, figures)) out_of_memory();
+  }
+  figures->ranks = ranks.count ?: 1;
+  map_clear(&ranks);
+}
+
+static void measure_idle_share(struct job_figures *figures, const struct map *all_hardware) {
+  MAP_FOR_EACH (entry, all_hardware) figures->gpus += ((struct hardware *)entry->value)->is_gpu;
+  double idle_ms = 0, held_ms = 0;
+  MAP_FOR_EACH (entry, all_hardware) {
+    const struct hardware *hardware = entry->value;
+    if (figures->gpus && !hardware->is_gpu) continue;
+    // Processes that share a device can add up to more than all of its time. NAN carries through.
+    idle_ms += hardware->busy_ms > figures->wall_ms ? 0 : figures->wall_ms - hardware->busy_ms;
+    held_ms += figures->wall_ms;
+    figures->estimated |= hardware->estimated;
+  }
+  figures->idle_share = held_ms > 0 ? idle_ms / held_ms : NAN;
+}
+
+void job_measure(const struct job *job, struct job_figures *figures, struct job_texts *texts) {
+  *figures = (struct job_figures){.state = PROCESS_EXITED};
+  *texts->command = *texts->finding = *texts->finding_message = 0;
+  struct tally tally = {.figures = figures, .texts = texts};
+  size_t batches = (job->file_count + BATCH_MOST - 1) / BATCH_MOST;
+  for (size_t batch = 0; batch < batches; batch++) add_batch(&tally, job, batch, batches);
+  measure_extent(figures, job);
+  measure_idle_share(figures, &tally.hardware);
+  map_clear(&tally.hardware);
+  arena_clear(&tally.arena);
+}
+
+double job_gpu_hours(const struct job *job) {
+  return (double)job->figures.gpus * job->figures.wall_ms / 3.6e6;
+}
 
 double job_idle_gpu_hours(const struct job *job) {
-  return job->gpus ? job_gpu_hours(job) * job->idle_share : 0;
+  return job->figures.gpus ? job_gpu_hours(job) * job->figures.idle_share : 0;
+}
+
+static double idle_ms(const struct job *job) {
+  return job->figures.wall_ms * job->figures.idle_share;
 }
 
 int job_order(const void *first, const void *second) {
   const struct job *a = first, *b = second;
-  return descending(job_idle_gpu_hours(a), job_idle_gpu_hours(b))
-             ?: descending(job_gpu_hours(a), job_gpu_hours(b))
-                    ?: descending(a->wall_ms * a->idle_share, b->wall_ms * b->idle_share);
+  int order = descending(job_idle_gpu_hours(a), job_idle_gpu_hours(b));
+  if (!order) order = descending(job_gpu_hours(a), job_gpu_hours(b));
+  return order ?: descending(idle_ms(a), idle_ms(b));
 }

@@ -15,18 +15,6 @@ static void take_format(const struct flag *flag, const char *value) {
                                        : jobs_write_text;
 }
 
-static void read_jobs(struct job_list *list, struct scan *scan) {
-  struct scanned_file **files = scan->files.rows;
-  for (size_t first = 0, end = 0; first < scan->files.count; first = end) {
-    size_t run_index = files[first]->member.run_index;
-    while (end < scan->files.count && files[end]->member.run_index == run_index) end++;
-    struct job *job = job_read(scan, files + first, end - first);
-    if (job) LIST_ADD(&scan->arena, list->jobs, job);
-  }
-  list->skipped_count = scan->skipped_count;
-  LIST_SORT(list->jobs, job_order);
-}
-
 static int run(int count, char **paths) {
   const char *variable = getenv("GPUTRACE_DIR"), *usual = variable && *variable ? variable : ".";
   struct scan scan = {0};
@@ -34,8 +22,7 @@ static int run(int count, char **paths) {
   if (!count) scan_path(&scan, usual);
   scan_finish(&scan);
 
-  struct job_list list = {0};
-  read_jobs(&list, &scan);
+  struct job_list list = job_list_read(&scan);
   if (scan.skipped_count)
     notice("skipped %s unreadable file%s%s %s", count_words((double)scan.skipped_count).text,
            plural((double)scan.skipped_count), scan.skipped_count > 1 ? ", such as" : ":",

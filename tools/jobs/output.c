@@ -29,27 +29,27 @@ static struct words date_words(uint64_t unix_ns) {
 }
 
 static json_t *json_of_job(const struct job *job) {
-  const char *severity = job->finding.rule ? severity_name(job->finding.severity) : NULL;
+  const char *severity = job->finding ? severity_name(job->figures.finding_severity) : NULL;
   const struct {
     const char *key;
     json_t *value;
   } fields[] = {
-      {"user", json_of_text(user_name(job->owner))},
+      {"user", json_of_text(user_name(job->files[0]->owner))},
       {"command", json_of_text(job->command)},
-      {"start", json_of_text(date_words(job->start_unix_ns).text)},
-      {"state", json_of_text(process_state_name(job->state))},
-      {"wall_ms", json_of_measure(job->wall_ms, UNIT_MS)},
-      {"ranks", json_of_count(job->ranks)},
-      {"gpus", json_of_count(job->gpus)},
+      {"start", json_of_text(date_words(job->figures.start_unix_ns).text)},
+      {"state", json_of_text(process_state_name(job->figures.state))},
+      {"wall_ms", json_of_measure(job->figures.wall_ms, UNIT_MS)},
+      {"ranks", json_of_count(job->figures.ranks)},
+      {"gpus", json_of_count(job->figures.gpus)},
       {"gpu_hours", json_of_measure(job_gpu_hours(job), UNIT_RATIO)},
-      {"idle_share", json_of_measure(job->idle_share, UNIT_RATIO)},
+      {"idle_share", json_of_measure(job->figures.idle_share, UNIT_RATIO)},
       {"idle_gpu_hours", json_of_measure(job_idle_gpu_hours(job), UNIT_RATIO)},
-      {"estimated", json_boolean(job->estimated)},
-      {"peak_bytes", json_of_count(job->peak_bytes)},
-      {"verdict", json_of_text(job->bound)},
-      {"finding", json_of_text(job->finding.rule)},
+      {"estimated", json_boolean(job->figures.estimated)},
+      {"peak_bytes", json_of_count(job->figures.peak_bytes)},
+      {"verdict", json_of_text(bound_name(job->figures.bound))},
+      {"finding", json_of_text(job->finding)},
       {"finding_severity", json_of_text(severity)},
-      {"finding_message", json_of_text(job->finding.message)},
+      {"finding_message", json_of_text(job->finding_message)},
       {"path", json_of_text(job->path)},
   };
   json_t *object = json_object();
@@ -101,16 +101,16 @@ static const char *without_directory(const char *command) {
 }
 
 static void fill_cells(const char *cells[COLUMNS], struct arena *arena, const struct job *job) {
-  const char *about = job->estimated && !isnan(job->idle_share) ? "~" : "";
+  const char *about = job->figures.estimated && !isnan(job->figures.idle_share) ? "~" : "";
   const char *const row[COLUMNS] = {
       hours_words(arena, job_idle_gpu_hours(job)),
       hours_words(arena, job_gpu_hours(job)),
-      arena_printf(arena, "%s%s", about, percent_words(100 * job->idle_share).text),
-      arena_printf(arena, "%s", bytes_words((double)job->peak_bytes).text),
-      arena_printf(arena, "%zu", job->ranks),
-      shortened(arena, printable(arena, user_name(job->owner)), USER_MOST),
-      job->bound ?: "-",
-      job->finding.rule ?: "-",
+      arena_printf(arena, "%s%s", about, percent_words(100 * job->figures.idle_share).text),
+      arena_printf(arena, "%s", bytes_words((double)job->figures.peak_bytes).text),
+      arena_printf(arena, "%zu", job->figures.ranks),
+      shortened(arena, printable(arena, user_name(job->files[0]->owner)), USER_MOST),
+      bound_name(job->figures.bound) ?: "-",
+      job->finding ?: "-",
       shortened(arena, printable(arena, without_directory(job->command)), COMMAND_MOST),
       printable(arena, job->path)};
   memcpy(cells, row, sizeof row);

@@ -3,13 +3,9 @@
 
 #include <stdio.h>
 
-#include "tools/jobs/job.h"
+#include "tools/jobs/list.h"
 
-struct job_list {
-  LIST(struct job) jobs; // at least one
-  size_t skipped_count;
-};
-
+// The list has at least one job.
 void jobs_write_text(FILE *out, const struct job_list *list);
 void jobs_write_json(FILE *out, const struct job_list *list);
 void jobs_write_csv(FILE *out, const struct job_list *list);

@@ -11,6 +11,7 @@ struct scanned_file {
   const char *path;
   struct scanned_directory *directory;
   uid_t owner;
+  bool is_unreadable;       // beyond its header
   struct run_member member; // after scan_finish, its run_index counts over all owners
 };
 
