@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "preload/clock.h"
 #include "preload/housekeeping.h"
 #include "preload/message.h"
 #include "preload/options.h"
@@ -13,14 +12,14 @@
 #include "preload/store/store.h"
 #include "report/exit_summary.h"
 
-enum { COLLECT_PATIENCE_MS = 100, SUMMARY_STACK_BYTES = 32 << 20 };
+enum { COLLECT_TIMEOUT_MS = 100, SUMMARY_STACK_BYTES = 32 << 20 };
 
 static PER_PROCESS atomic_bool has_commands[API_LIMIT];
 
 static void collect_commands(const struct api *api) {
-  uint64_t deadline = ticks_now() + ticks_in_ms(COLLECT_PATIENCE_MS);
+  uint64_t deadline = deadline_in_ms(COLLECT_TIMEOUT_MS);
   size_t unfinished;
-  while ((unfinished = api->collect()) && ticks_now() < deadline) sleep_briefly();
+  while ((unfinished = api->collect()) && monotonic_ns() < deadline) sleep_briefly();
   if (unfinished)
     gap_record("unfinished_commands",
                "%zu %s command%s had not finished at exit, and so %s not timed; "
@@ -29,6 +28,7 @@ static void collect_commands(const struct api *api) {
 }
 
 static void before_drivers_end(void) {
+  if (!process_is_current()) return;
   housekeeping_stop();
   // exit was called inside a GPU call, as from a signal handler: this thread may hold any lock.
   if (call_context.levels) {
@@ -48,7 +48,8 @@ void exit_watch_commands(const struct api *api) {
     (void)atexit(before_drivers_end);
 }
 
-static void print_summary(void) {
+static void print_summary(void *unused) {
+  (void)unused;
   locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), programs = uselocale(plain);
   char *text =
       exit_summary_format(store_header(), store_used(), store_path(), message_wants_colour());
@@ -63,13 +64,13 @@ static void print_summary_on_large_stack(void) {
   char *stack = mmap(NULL, SUMMARY_STACK_BYTES, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (stack == MAP_FAILED) return;
-  call_on_stack(print_summary, stack + SUMMARY_STACK_BYTES);
+  call_on_stack(NULL, print_summary, stack + SUMMARY_STACK_BYTES);
   munmap(stack, SUMMARY_STACK_BYTES);
 }
 
 static void after_all_destructors(int status, void *unused) {
   (void)unused;
-  if (!store_is_open()) return;
+  if (!process_is_current() || !store_is_open()) return;
   housekeeping_stop();
   store_header()->exit_status = status;
   if (store_finish() && options.summary) print_summary_on_large_stack();

@@ -1,80 +1,273 @@
 #include "preload/housekeeping.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
-#include <sys/stat.h>
-#include <time.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "preload/clock.h"
+#include "preload/own_threads.h"
 #include "preload/record/call.h"
 #include "preload/record/gaps.h"
 
-enum { CHORE_LIMIT = 8, BEAT_MS = 50, STOP_PATIENCE_MS = 500 };
+enum {
+  TASK_LIMIT = 16,
+  LAST_THREAD_CHECK_MS = 200,
+  STOP_TIMEOUT_MS = 500,
+  FORK_TIMEOUT_MS = 100,
+  END_TIMEOUT_MS = 2000,
+};
+
+// The shared thread runs whenever another does, and ends last. The process exits on its last
+// thread, and needs its descriptors for that.
+enum role { SHARED, ISOLATED, FILE_IO, ROLE_COUNT };
+
+// Small stacks, since mlockall and ulimit -v count all of one.
+static const struct {
+  const char *name;
+  size_t stack_bytes;
+} roles[ROLE_COUNT] = {
+    {"gputrace", 512 << 10}, {"gputrace-watch", 128 << 10}, {"gputrace-io", 128 << 10}};
+
+struct task {
+  void (*run)(void);  // NULL in a free slot
+  uint64_t period_ns; // 0 to run once
+  uint64_t due_ns;
+};
+
+struct worker {
+  struct task tasks[TASK_LIMIT];
+  bool has_thread;
+  _Atomic int tid;          // while the thread surely exists
+  _Atomic int last_tid;     // of the latest thread, which may have ended
+  _Atomic uint32_t changes; // the thread sleeps on this
+  struct lock running;      // held during a task
+};
 
 static PER_PROCESS struct {
-  struct lock adding, working;
-  struct chore {
-    void (*run)(void);
-    unsigned beats;
-  } chores[CHORE_LIMIT];
-  atomic_size_t count;
-  atomic_bool stopped;
+  struct lock lock; // guards the tasks, has_thread and `ending`
+  struct worker workers[ROLE_COUNT];
+  unsigned ending; // how many callers want no thread
+  atomic_bool stopped, program_has_ended;
+  sigset_t programs_mask;
 } house;
 
-// After main calls pthread_exit, a process ends with its last thread, which must not be ours. This
-// asks without opening a file, since that would shift the program's descriptor numbers.
-static bool is_last_thread(void) {
-  char byte;
-  struct stat tasks;
-  bool main_ended = readlink("/proc/self/exe", &byte, 1) < 0 && errno == ENOENT;
-  // Two links of any directory, the ended main thread, and this one.
-  return main_ended && !stat("/proc/self/task", &tasks) && tasks.st_nlink <= 4;
+// Of the thread that is forking.
+static PER_THREAD struct { bool holds[FILE_IO], ended_threads; } fork_state;
+
+static void wake(struct worker *worker) {
+  worker->changes++;
+  futex_wake(&worker->changes, 1);
 }
 
-static void *keep_house(void *unused) {
-  (void)unused;
-  pthread_setname_np(pthread_self(), "gputrace");
+static struct task *earliest_task(struct worker *worker) {
+  struct task *earliest = NULL;
+  for (struct task *task = worker->tasks; task < worker->tasks + TASK_LIMIT; task++)
+    if (task->run && !(task->period_ns && house.stopped) &&
+        (!earliest || task->due_ns < earliest->due_ns))
+      earliest = task;
+  return earliest;
+}
+
+static void run_task(struct worker *worker, struct task task) {
+  lock_take(&worker->running);
+  if (!(task.period_ns && house.stopped)) task.run();
+  lock_drop(&worker->running);
+}
+
+// Runs one task, or sleeps until one is due. False once the thread should end.
+static bool work_or_sleep(struct worker *worker) {
+  uint64_t now = monotonic_ns();
+  lock_take(&house.lock);
+  uint32_t changes = worker->changes;
+  struct task *next = earliest_task(worker), task = next ? *next : (struct task){0};
+  bool goes_on = worker->has_thread = !house.ending && (next || worker != &house.workers[FILE_IO]);
+  bool is_due = goes_on && next && task.due_ns <= now;
+  if (!goes_on) worker->tid = 0;
+  if (is_due && !task.period_ns) next->run = NULL;
+  // Runs that were missed are dropped, and the rhythm is kept.
+  if (is_due && task.period_ns)
+    next->due_ns = now + task.period_ns - (now - task.due_ns) % task.period_ns;
+  lock_drop(&house.lock);
+  if (is_due)
+    run_task(worker, task);
+  else if (goes_on)
+    futex_wait(&worker->changes, changes, next ? task.due_ns : NO_DEADLINE);
+  return goes_on;
+}
+
+static void await_kernels_end_of(int tid, uint64_t deadline) {
+  while (tid && !syscall(SYS_tgkill, getpid(), tid, 0) && monotonic_ns() < deadline)
+    sleep_briefly();
+}
+
+static bool has_thread(struct worker *worker) {
+  lock_take(&house.lock);
+  bool has = worker->has_thread;
+  lock_drop(&house.lock);
+  return has;
+}
+
+static void await_threads(void) {
+  uint64_t deadline = deadline_in_ms(END_TIMEOUT_MS);
+  for (struct worker *worker = house.workers; worker < house.workers + ROLE_COUNT; worker++) {
+    while (has_thread(worker) && monotonic_ns() < deadline) sleep_briefly();
+    await_kernels_end_of(worker->last_tid, deadline);
+  }
+}
+
+static void *outlive_own_threads(void *unused) {
+  await_threads();
+  return unused;
+}
+
+static bool ask_threads_to_end(void) {
+  bool had_any = false;
+  lock_take(&house.lock);
+  for (size_t role = 0; role < ROLE_COUNT; role++) had_any |= house.workers[role].has_thread;
+  house.ending += had_any;
+  lock_drop(&house.lock);
+  for (size_t role = 0; had_any && role < ROLE_COUNT; role++) wake(&house.workers[role]);
+  return had_any;
+}
+
+static size_t own_thread_count(void) {
+  size_t count = 0;
+  for (size_t role = 0; role < ROLE_COUNT; role++) count += house.workers[role].tid != 0;
+  return count;
+}
+
+// After main calls pthread_exit, the program's exit handlers run on the last thread to end. That
+// must have an ordinary stack and signal mask, so one is made for the purpose.
+static void end_if_program_has(void) {
+  size_t own_count = own_thread_count();
+  if (!only_own_threads_remain(own_count) || own_thread_count() != own_count) return;
+  house.program_has_ended = true;
+  ask_threads_to_end();
+  own_thread_create(outlive_own_threads, NULL, 0, &house.programs_mask);
+}
+
+static void *work(void *argument) {
+  struct worker *worker = argument;
+  enum role role = worker - house.workers;
+  worker->last_tid = worker->tid = thread_id();
+  if (role != SHARED) own_thread_isolate_descriptors();
+  own_thread_settle(roles[role].name);
   struct call_context outer = own_work_begin();
-  for (unsigned beat = 1; !house.stopped && !is_last_thread(); beat++) {
-    nanosleep(&(struct timespec){.tv_nsec = BEAT_MS * 1000000L}, NULL);
-    lock_take(&house.working);
-    for (size_t i = 0; i < house.count && !house.stopped; i++)
-      if (beat % house.chores[i].beats == 0) house.chores[i].run();
-    lock_drop(&house.working);
+  while (work_or_sleep(worker)) {
   }
   call_context_restore(outer);
   return NULL;
 }
 
-static void start_thread(void) {
-  sigset_t all, mask;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &mask);
-  pthread_t thread;
-  int error = pthread_create(&thread, NULL, keep_house, NULL);
-  pthread_sigmask(SIG_SETMASK, &mask, NULL);
-  if (error)
-    gap_record("no_thread",
-               "gputrace could not start its thread, so some figures come only at exit");
-  else
-    pthread_detach(thread);
+// ThreadSanitizer kills a process that starts a thread after a fork from one that had several.
+static bool may_start_threads(void) { return !(is_under_tsan() && process_generation); }
+
+// False if the worker needs a thread and cannot have one.
+static bool start_thread(enum role role) {
+  struct worker *worker = &house.workers[role];
+  lock_take(&house.lock);
+  bool starts = !worker->has_thread && !house.ending && earliest_task(worker);
+  worker->has_thread |= starts;
+  lock_drop(&house.lock);
+  if (!starts) return true;
+  sigset_t blocked;
+  own_thread_signals(&blocked);
+  if (may_start_threads() && !own_thread_create(work, worker, roles[role].stack_bytes, &blocked))
+    return true;
+  lock_take(&house.lock);
+  worker->has_thread = false;
+  lock_drop(&house.lock);
+  return false;
 }
 
-void housekeeping_add(void (*chore)(void), unsigned period_ms) {
-  lock_take(&house.adding);
-  size_t index = house.count;
-  if (index < CHORE_LIMIT) {
-    house.chores[index] = (struct chore){chore, period_ms / BEAT_MS ?: 1};
-    house.count = index + 1;
+// False if the table is full.
+static bool set_task(enum role role, struct task task) {
+  struct worker *worker = &house.workers[role];
+  struct task *slot = NULL;
+  lock_take(&house.lock);
+  for (struct task *each = worker->tasks; each < worker->tasks + TASK_LIMIT; each++)
+    if (each->run == task.run || (!slot && !each->run)) slot = each;
+  if (slot && slot->run && slot->due_ns < task.due_ns) task.due_ns = slot->due_ns;
+  if (slot) *slot = task;
+  bool is_asleep = worker->has_thread;
+  lock_drop(&house.lock);
+  if (is_asleep) wake(worker);
+  return slot;
+}
+
+static struct task periodic(void (*run)(void), unsigned period_ms) {
+  uint64_t period_ns = (period_ms ?: 1) * 1000000ULL;
+  return (struct task){run, period_ns, monotonic_ns() + period_ns};
+}
+
+static bool add(enum role role, struct task task) {
+  static PER_PROCESS atomic_bool has_begun;
+  int saved_errno = errno;
+  if (!atomic_exchange(&has_begun, true)) {
+    pthread_sigmask(SIG_BLOCK, NULL, &house.programs_mask);
+    set_task(SHARED, periodic(end_if_program_has, LAST_THREAD_CHECK_MS));
   }
-  lock_drop(&house.adding);
-  if (!index) start_thread();
+  bool will_run = set_task(role, task) && start_thread(SHARED) && start_thread(role);
+  errno = saved_errno;
+  return will_run;
+}
+
+static void note_missing_thread(void) {
+  GAP_RECORD_ONCE("no_thread", "gputrace could not run its background tasks, so some figures come "
+                               "only at exit");
+}
+
+void housekeeping_add(void (*task)(void), unsigned period_ms) {
+  if (!add(SHARED, periodic(task, period_ms))) note_missing_thread();
+}
+
+void housekeeping_add_isolated(void (*task)(void), unsigned period_ms) {
+  if (!add(ISOLATED, periodic(task, period_ms))) note_missing_thread();
+}
+
+bool housekeeping_schedule_io(void (*task)(void), unsigned delay_ms) {
+  // Whichever thread ends last calls exit, so none may start once one has.
+  return !house.program_has_ended && add(FILE_IO, (struct task){task, 0, deadline_in_ms(delay_ms)});
 }
 
 void housekeeping_stop(void) {
   if (atomic_exchange(&house.stopped, true)) return;
-  uint64_t deadline = ticks_now() + ticks_in_ms(STOP_PATIENCE_MS);
-  while (house.working.held && ticks_now() < deadline) sleep_briefly();
+  uint64_t deadline = deadline_in_ms(STOP_TIMEOUT_MS);
+  for (size_t role = 0; role < FILE_IO; role++)
+    if (lock_take_until(&house.workers[role].running, deadline))
+      lock_drop(&house.workers[role].running);
+}
+
+bool housekeeping_end_threads(void) {
+  int saved_errno = errno;
+  bool had_any = ask_threads_to_end();
+  if (had_any) await_threads();
+  errno = saved_errno;
+  return had_any;
+}
+
+void housekeeping_restart_threads(void) {
+  int saved_errno = errno;
+  lock_take(&house.lock);
+  house.ending--;
+  lock_drop(&house.lock);
+  if (!start_thread(SHARED) || !start_thread(ISOLATED) || !start_thread(FILE_IO))
+    note_missing_thread();
+  errno = saved_errno;
+}
+
+void housekeeping_before_fork(void) {
+  if (!house.workers[SHARED].last_tid && !is_under_tsan()) return;
+  // Or ThreadSanitizer would kill the child for starting a thread of its own.
+  fork_state.ended_threads = is_under_tsan() && housekeeping_end_threads();
+  uint64_t deadline = deadline_in_ms(FORK_TIMEOUT_MS);
+  for (size_t role = 0; role < FILE_IO; role++)
+    fork_state.holds[role] = lock_take_until(&house.workers[role].running, deadline);
+}
+
+void housekeeping_after_fork(void) {
+  bool is_parent = process_is_current();
+  for (size_t role = 0; role < FILE_IO; role++)
+    if (is_parent && fork_state.holds[role]) lock_drop(&house.workers[role].running);
+  if (is_parent && fork_state.ended_threads) housekeeping_restart_threads();
+  fork_state = (__typeof__(fork_state)){0};
 }

@@ -1,5 +1,7 @@
+#include "preload/lock.h"
+
 #include <errno.h>
-#include <sched.h>
+#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -7,23 +9,53 @@
 #include "preload/process.h"
 #include "preload/processor.h"
 
-SLOW_PATH void sleep_briefly(void) {
+enum { NS_PER_SECOND = 1000000000 };
+
+// From the kernel itself: a preload such as libfaketime may stop or shift the C library's.
+uint64_t monotonic_ns(void) {
+  struct timespec now;
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+SLOW_PATH void futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t deadline_ns) {
   int saved_errno = errno;
-  // Not nanosleep, at which the program could cancel the thread in the middle of our work.
-  syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 100000}, NULL);
+  struct timespec deadline = {(time_t)(deadline_ns / NS_PER_SECOND),
+                              (long)(deadline_ns % NS_PER_SECOND)};
+  syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value,
+          deadline_ns == NO_DEADLINE ? NULL : &deadline, NULL, FUTEX_BITSET_MATCH_ANY);
   errno = saved_errno;
 }
 
-SLOW_PATH void lock_wait(struct lock *lock) {
-  enum { SPINS = 100, YIELDS = 10 };
-  for (unsigned round = 0;; round++) {
-    if (!atomic_load_explicit(&lock->held, memory_order_relaxed) && lock_try(lock)) return;
-    // Only sleeping lets a holder of lower priority run.
-    if (round < SPINS)
-      processor_relax();
-    else if (round < SPINS + YIELDS)
-      sched_yield();
-    else
-      sleep_briefly();
+SLOW_PATH void futex_wake(_Atomic uint32_t *word, int threads) {
+  int saved_errno = errno;
+  syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, threads);
+  errno = saved_errno;
+}
+
+SLOW_PATH void sleep_briefly(void) {
+  _Atomic uint32_t never_woken = 0;
+  futex_wait(&never_woken, 0, monotonic_ns() + 100000);
+}
+
+static bool try_if_free(struct lock *lock) {
+  return !atomic_load_explicit(&lock->held, memory_order_relaxed) && lock_try(lock);
+}
+
+SLOW_PATH bool lock_take_until(struct lock *lock, uint64_t deadline_ns) {
+  enum { SPINS = 200, FIRST_SLEEP_NS = 200000, LONGEST_SLEEP_NS = 50000000 };
+  for (int spin = 0; spin < SPINS; spin++) {
+    if (try_if_free(lock)) return true;
+    processor_relax();
   }
+  // A holder that is already inside lock_drop misses a new sleeper, so each sleep has a timeout.
+  for (uint64_t sleep_ns = FIRST_SLEEP_NS; !try_if_free(lock);) {
+    uint64_t now = monotonic_ns();
+    if (now >= deadline_ns) return false;
+    lock->sleepers++;
+    futex_wait(&lock->held, 1, now + sleep_ns < deadline_ns ? now + sleep_ns : deadline_ns);
+    lock->sleepers--;
+    if (sleep_ns < LONGEST_SLEEP_NS) sleep_ns *= 2;
+  }
+  return true;
 }

@@ -51,11 +51,11 @@ static void write_without_signals(const char *text) {
 
 // Of a pipe, poll promises room for only one page.
 static bool has_room_for(size_t length) {
-  enum { PATIENCE_MS = 1000 }; // with a reader that has stopped
+  enum { TIMEOUT_MS = 1000 }; // with a reader that has stopped
   int capacity = fcntl(STDERR_FILENO, F_GETPIPE_SZ), queued = 0;
   if (capacity < 0)
-    return poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, PATIENCE_MS) != 0;
-  for (int waited = 0; waited < PATIENCE_MS; waited++) {
+    return poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, TIMEOUT_MS) != 0;
+  for (int waited = 0; waited < TIMEOUT_MS; waited++) {
     ioctl(STDERR_FILENO, FIONREAD, &queued);
     if (!queued || queued + length + 2 * PIPE_BUF <= (size_t)capacity) return true;
     if (poll(&(struct pollfd){.fd = STDERR_FILENO}, 1, 1) > 0) break; // the reader has gone

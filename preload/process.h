@@ -1,9 +1,11 @@
-// State that belongs to one process, and the lock that guards it.
+// State that belongs to one process.
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "preload/lock.h"
 
 // A variable that starts as zero and is zero again in a forked child. The child then inherits no
 // held lock, no half-changed table and no pointer into its parent's profile.
@@ -22,28 +24,10 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-// For short sections; zero is unlocked. Never unwind or call the dynamic loader while holding one:
-// a thread inside dlopen may be waiting for it.
-struct lock {
-  atomic_bool held;
-};
+#define EXPORTED __attribute__((visibility("default")))
 
-void lock_wait(struct lock *lock);
-
-// A tenth of a millisecond.
-void sleep_briefly(void);
-
-static inline bool lock_try(struct lock *lock) {
-  return !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
-}
-
-INLINED void lock_take(struct lock *lock) {
-  if (UNLIKELY(!lock_try(lock))) lock_wait(lock);
-}
-
-static inline void lock_drop(struct lock *lock) {
-  atomic_store_explicit(&lock->held, false, memory_order_release);
-}
+// For code that a sanitizer calls as it starts, before it is ready.
+#define BEFORE_SANITIZERS __attribute__((no_sanitize("address", "thread", "undefined")))
 
 // Counts up in a forked child. Thread-local caches compare it to notice that they are stale.
 extern unsigned process_generation;
@@ -51,6 +35,23 @@ extern unsigned process_generation;
 // False where something opened the library with dlopen, as a loader does when a child process
 // inherits our variables without LD_PRELOAD. Such a process is not traced.
 bool process_is_traced(void);
+
+// Points into a page that the kernel zeroes in every child.
+extern const _Atomic uint32_t *process_mark __attribute__((visibility("hidden")));
+
+// False in a child made by _Fork or clone, which run no fork handlers, while our state is still its
+// parent's. process_is_traced starts such a child afresh.
+static inline bool process_is_current(void) {
+  return atomic_load_explicit(process_mark, memory_order_relaxed);
+}
+
+// gettid, which glibc has only since 2.30.
+int thread_id(void);
+
+// Runs `function` on a stack of ours, of 256 KiB, and keeps the thread from being cancelled
+// meanwhile. For slow paths that call into libc: the program's stack may be a fiber's 4 KiB. Do not
+// unwind from there.
+void with_stack_room(void (*function)(void *), void *argument);
 
 // For a figure that one thread adds to and others read. These cost what plain accesses do.
 static inline uint64_t shared_read(const uint64_t *figure) {

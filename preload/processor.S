@@ -48,26 +48,36 @@ dlsym:
   .cfi_endproc
   .size dlsym, . - dlsym
 
-// void call_on_stack(void (*function)(void), void *stack_top)
+// void call_on_stack(void *argument, void (*function)(void *), void *stack_top)
   .globl call_on_stack
   .hidden call_on_stack
   .type call_on_stack, %function
 call_on_stack:
+  .cfi_startproc
 #if defined(__x86_64__)
   push %rbp
+  .cfi_def_cfa_offset 16
+  .cfi_offset %rbp, -16
   mov %rsp, %rbp
-  mov %rsi, %rsp
-  call *%rdi
+  .cfi_def_cfa_register %rbp
+  mov %rdx, %rsp
+  call *%rsi
   leave
+  .cfi_def_cfa %rsp, 8
 #elif defined(__aarch64__)
   stp x29, x30, [sp, -16]!
   mov x29, sp
-  mov sp, x1
-  blr x0
+  .cfi_def_cfa x29, 16
+  .cfi_offset x29, -16
+  .cfi_offset x30, -8
+  mov sp, x2
+  blr x1
   mov sp, x29
   ldp x29, x30, [sp], 16
+  .cfi_def_cfa sp, 0
 #endif
   ret
+  .cfi_endproc
   .size call_on_stack, . - call_on_stack
 
   .section .note.GNU-stack, "", %progbits

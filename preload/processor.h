@@ -6,9 +6,10 @@
 
 #if defined(__x86_64__)
 #define OLDEST_GLIBC_VERSION "GLIBC_2.2.5"
-#define INSTRUCTION_ALIGNMENT 1
-#define LIBUNWIND_PREFIX "_Ux86_64_"
-#define LIBUNWIND_LOCAL_PREFIX "_ULx86_64_"
+enum { DWARF_FRAME_POINTER = 6, DWARF_STACK_POINTER = 7 };
+// Where the kernel's frame for a signal holds the interrupted registers.
+enum { SIGNAL_FRAME_POINTER = 120, SIGNAL_STACK_POINTER = 160, SIGNAL_INSTRUCTION = 168 };
+static inline uintptr_t without_signature(uintptr_t return_address) { return return_address; }
 static inline uint64_t ticks_now(void) { return __builtin_ia32_rdtsc(); }
 static inline void processor_relax(void) { __builtin_ia32_pause(); }
 // False if the frame that ends at `frame` has surely been written over.
@@ -25,9 +26,13 @@ static inline uintptr_t direct_call_target(const void *return_address) {
 }
 #elif defined(__aarch64__)
 #define OLDEST_GLIBC_VERSION "GLIBC_2.17"
-#define INSTRUCTION_ALIGNMENT 4
-#define LIBUNWIND_PREFIX "_Uaarch64_"
-#define LIBUNWIND_LOCAL_PREFIX "_ULaarch64_"
+enum { DWARF_FRAME_POINTER = 29, DWARF_STACK_POINTER = 31 };
+enum { SIGNAL_FRAME_POINTER = 544, SIGNAL_STACK_POINTER = 560, SIGNAL_INSTRUCTION = 568 };
+static inline uintptr_t without_signature(uintptr_t return_address) {
+  register uintptr_t link __asm__("x30") = return_address;
+  __asm__("hint 7 // xpaclri" : "+r"(link));
+  return link;
+}
 static inline uint64_t ticks_now(void) {
   uint64_t ticks;
   __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
@@ -46,4 +51,4 @@ static inline uintptr_t direct_call_target(const void *return_address) {
 #endif
 
 // Runs `function` on another stack. Unlike swapcontext, no sanitizer in the program objects to it.
-void call_on_stack(void (*function)(void), void *stack_top);
+void call_on_stack(void *argument, void (*function)(void *), void *stack_top);

@@ -95,4 +95,3 @@ void *dlsym_untraced(void *handle, const char *symbol);
 // Exports `wrapper` under a non-default version, which linked callers bind to and dlsym does not
 // see. The version must be in hooks/exports.map; UNVERSIONED there serves callers that name none.
 #define EXPORT_AS(wrapper, symbol, version) __asm__(".symver " #wrapper "," symbol "@" version)
-#define EXPORTED __attribute__((visibility("default")))

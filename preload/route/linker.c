@@ -7,6 +7,8 @@
 #include "preload/processor.h"
 #include "preload/route/function.h"
 
+enum { FORK_TIMEOUT_MS = 500 };
+
 extern const char our_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 extern const char our_end[] __asm__("_end") __attribute__((visibility("hidden")));
 
@@ -29,6 +31,43 @@ BEFORE_SANITIZERS dlsym_function *linker_next_dlsym(void) {
   return found;
 }
 
+void *linker_next(const char *symbol) { return dlsym_untraced(RTLD_NEXT, symbol); }
+
+static PER_PROCESS atomic_uint iterating, forking;
+
+void linker_iteration_begin(void) {
+  for (uint64_t deadline = 0;; sleep_briefly()) {
+    iterating++;
+    if (LIKELY(!forking) || (deadline && monotonic_ns() > deadline)) break;
+    iterating--;
+    if (!deadline) deadline = deadline_in_ms(FORK_TIMEOUT_MS);
+  }
+}
+
+void linker_iteration_end(void) { iterating--; }
+
+void linker_each_module(int (*visit)(struct dl_phdr_info *module, size_t size, void *data),
+                        void *data) {
+  linker_iteration_begin();
+  dl_iterate_phdr(visit, data);
+  linker_iteration_end();
+}
+
+static int read_unload_count(struct dl_phdr_info *module, size_t size, void *count) {
+  (void)size;
+  *(uint64_t *)count = module->dlpi_subs;
+  return 1;
+}
+
+void linker_before_fork(void) {
+  forking++;
+  if (!iterating) return;
+  for (uint64_t deadline = deadline_in_ms(FORK_TIMEOUT_MS); iterating && monotonic_ns() < deadline;)
+    sleep_briefly();
+}
+
+void linker_after_fork(void) { forking--; }
+
 static _Atomic uint64_t close_count;
 
 uint64_t linker_close_count(void) { return close_count; }
@@ -42,7 +81,10 @@ static int close_uncounted(void *handle) {
 // Unlike dlopen and dlsym, dlclose does not care who calls it.
 EXPORTED int dlclose(void *handle) {
   int result = close_uncounted(handle);
-  close_count++;
+  uint64_t unloads = 0, known = close_count;
+  linker_each_module(read_unload_count, &unloads);
+  while (known < unloads && !atomic_compare_exchange_weak(&close_count, &known, unloads)) {
+  }
   return result;
 }
 
@@ -110,7 +152,7 @@ void *linker_find_anywhere(const char *symbol, const char *version) {
   // One module a pass, since dlopen must not be called from dl_iterate_phdr's callback.
   for (size_t index = 0;; index++) {
     struct nth_module module = {index, NULL};
-    dl_iterate_phdr(copy_nth_name, &module);
+    linker_each_module(copy_nth_name, &module);
     if (!module.name) return NULL;
     void *found = find_from_name(module.name, symbol, version);
     free(module.name);

@@ -3,17 +3,17 @@
 
 #include <link.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-// For code that runs when a sanitizer calls dlsym, before the sanitizer is ready.
-#define BEFORE_SANITIZERS __attribute__((no_sanitize("address", "thread", "undefined")))
+#include "preload/process.h"
 
 typedef void *dlsym_function(void *handle, const char *symbol);
 
 // The dlsym that the program would call without us: glibc's, or another preload's.
 dlsym_function *linker_next_dlsym(void);
 
-// Counts the program's calls of dlclose, after any of which an address may mean other code.
+// Grows whenever dlclose unloads a module, after which an address may mean other code.
 uint64_t linker_close_count(void);
 
 bool linker_is_ours(const void *address);
@@ -32,3 +32,28 @@ void *linker_find_anywhere(const char *symbol, const char *version);
 
 // Whether the module itself defines the symbol, rather than one that it depends on.
 bool linker_defines(const struct link_map *module, const char *symbol);
+
+// What the program would call by this name without us.
+void *linker_next(const char *symbol);
+
+// dl_iterate_phdr. No module is unloaded while `visit` runs, and it must not call the loader.
+void linker_each_module(int (*visit)(struct dl_phdr_info *module, size_t size, void *data),
+                        void *data);
+
+void linker_iteration_begin(void);
+void linker_iteration_end(void);
+
+// The module's loaded segment that holds the address, or NULL.
+static inline const ElfW(Phdr) *
+    linker_segment_at(const struct dl_phdr_info *module, uintptr_t address) {
+  for (size_t i = 0; i < module->dlpi_phnum; i++) {
+    const ElfW(Phdr) *each = &module->dlpi_phdr[i];
+    if (each->p_type == PT_LOAD && address - (module->dlpi_addr + each->p_vaddr) < each->p_memsz)
+      return each;
+  }
+  return NULL;
+}
+
+// Around fork: a thread caught in linker_each_module would leave a lock held in the child.
+void linker_before_fork(void);
+void linker_after_fork(void);

@@ -1,9 +1,9 @@
 #include "preload/stack/modules.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -11,24 +11,25 @@
 #include <unistd.h>
 
 #include "preload/route/linker.h"
-#include "preload/stack/unwinder.h"
 #include "preload/store/store.h"
 #include "report/support/hash.h"
 #include "report/support/map.h"
 
+// One segment of a loaded module.
 struct module {
   uintptr_t start, end, bias;
   uint64_t identity; // of its name, build and place
+  uint64_t seen_at;  // the linker_close_count at which it was last known to be loaded
   profile_ref ref;
-  struct module *next;
 };
 
 static PER_PROCESS struct {
   struct lock lock;
-  struct module *loaded;
+  struct map loaded; // by start
+  struct module latest;
   struct map records; // by path and build, so that a plugin loaded again adds nothing
   _Atomic uint64_t generation;
-  _Atomic uint64_t closes_checked;
+  _Atomic uint64_t unloads_checked;
 } modules;
 
 struct search {
@@ -37,6 +38,10 @@ struct search {
   struct profile_module record;
   char *name;
 };
+
+static bool holds(const struct module *module, uintptr_t address) {
+  return module->start <= address && address < module->end;
+}
 
 static void read_build_id(const char *notes, size_t size, size_t align,
                           struct profile_module *record) {
@@ -52,51 +57,57 @@ static void read_build_id(const char *notes, size_t size, size_t align,
   }
 }
 
+static uint64_t identify(const struct dl_phdr_info *info, struct profile_module *record) {
+  for (const ElfW(Phdr) *each = info->dlpi_phdr; each < info->dlpi_phdr + info->dlpi_phnum; each++)
+    if (each->p_type == PT_NOTE)
+      read_build_id((const char *)(info->dlpi_addr + each->p_vaddr), each->p_memsz,
+                    each->p_align == 8 ? 8 : 4, record);
+  return hash_text(info->dlpi_name,
+                   hash_bytes(record->build_id, PROFILE_BUILD_ID_MAX, info->dlpi_addr));
+}
+
 static int describe_if_around(struct dl_phdr_info *info, size_t size, void *data) {
   (void)size;
   struct search *search = data;
-  const ElfW(Phdr) *segments = info->dlpi_phdr, *end = segments + info->dlpi_phnum, *found = NULL;
-  for (const ElfW(Phdr) *each = segments; each < end; each++)
-    if (each->p_type == PT_LOAD &&
-        search->address - (info->dlpi_addr + each->p_vaddr) < each->p_memsz)
-      found = each;
-  if (!found) return 0;
-  for (const ElfW(Phdr) *each = segments; each < end; each++)
-    if (each->p_type == PT_NOTE)
-      read_build_id((const char *)(info->dlpi_addr + each->p_vaddr), each->p_memsz,
-                    each->p_align == 8 ? 8 : 4, &search->record);
-  uintptr_t start = info->dlpi_addr + found->p_vaddr;
-  uint64_t build = hash_bytes(search->record.build_id, PROFILE_BUILD_ID_MAX, start);
-  search->module = (struct module){
-      start, start + found->p_memsz, info->dlpi_addr, hash_text(info->dlpi_name, build), 0, NULL};
+  const ElfW(Phdr) *segment = linker_segment_at(info, search->address);
+  if (!segment) return 0;
+  uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+  search->module = (struct module){.start = start,
+                                   .end = start + segment->p_memsz,
+                                   .bias = info->dlpi_addr,
+                                   .identity = identify(info, &search->record),
+                                   .seen_at = linker_close_count()};
   search->name = strdup(info->dlpi_name);
   return 1;
 }
 
-// Free search->name afterwards.
-static void find_loaded(struct search *search) {
-  unwinder_enter();
-  dl_iterate_phdr(describe_if_around, search);
-  unwinder_leave();
+static char *path_of_mapping(const struct module *module) {
+  uintptr_t page = getauxval(AT_PAGESZ);
+  char link[80];
+  (void)snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", module->start & -page,
+                 (module->end + page - 1) & -page);
+  char *path = calloc(PATH_MAX, 1);
+  if (path && readlink(link, path, PATH_MAX - 1) > 0 && !access(path, F_OK)) return path;
+  free(path);
+  return NULL;
+}
+
+static char *program_path(void) {
+  // Where ld.so was run as the command, the process's executable is ld.so.
+  return realpath(getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name, NULL)
+             ?: realpath("/proc/thread-self/exe", NULL) // main's thread has ended
+                    ?: strdup(program_invocation_name);
 }
 
 // A relative name is relative to where the program was when it loaded the module.
 static char *absolute_path(const struct search *search) {
-  const char *slash = strrchr(search->name, '/');
-  if (*search->name && (!slash || *search->name == '/')) return strdup(search->name);
-  char *path = calloc(2, PATH_MAX);
-  if (!path) return NULL;
-  // Where ld.so was run as the command, the process's executable is ld.so.
-  if (!slash && realpath(getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name, path))
-    return path;
-  if (!slash && realpath("/proc/thread-self/exe", path)) return path; // main's thread has ended
-  struct link_map *loaded = slash ? linker_module_at((const void *)search->address) : NULL;
-  if (loaded && !dlinfo(loaded, RTLD_DI_ORIGIN, path)) return strncat(path, slash, PATH_MAX - 1);
-  free(path);
-  return strdup(slash ? search->name : program_invocation_name);
+  const char *name = search->name;
+  if (!*name) return program_path();
+  if (*name == '/' || !strchr(name, '/')) return strdup(name);
+  return path_of_mapping(&search->module) ?: realpath(name, NULL) ?: strdup(name);
 }
 
-static struct module add_module(struct search *search) {
+static void add_module(struct search *search) {
   char *path = absolute_path(search);
   struct profile_module *record = &search->record;
   struct stat status;
@@ -114,67 +125,75 @@ static struct module add_module(struct search *search) {
     map_put(&modules.records, key,
             stored = store_add(RECORD_MODULE, record, sizeof *record, NULL, 0));
   search->module.ref = store_ref(stored);
-  if (kept) {
+  if (kept && !map_get(&modules.loaded, search->module.start)) {
     *kept = search->module;
-    kept->next = modules.loaded;
-    modules.loaded = kept;
+    if (map_put(&modules.loaded, kept->start, kept)) kept = NULL;
   }
   lock_drop(&modules.lock);
-  return search->module;
+  free(kept);
 }
 
+// Frames that follow one another are often in one module.
 static struct module known_module_at(uintptr_t address) {
   lock_take(&modules.lock);
-  const struct module *module = modules.loaded;
-  while (module && (address < module->start || address >= module->end)) module = module->next;
-  struct module found = module ? *module : (struct module){0};
+  if (!holds(&modules.latest, address))
+    MAP_FOR_EACH (entry, &modules.loaded)
+      if (holds(entry->value, address)) modules.latest = *(struct module *)entry->value;
+  struct module found = holds(&modules.latest, address) ? modules.latest : (struct module){0};
   lock_drop(&modules.lock);
   return found;
 }
 
-struct profile_frame modules_locate(const void *return_address) {
-  uintptr_t inside_call = (uintptr_t)return_address - 1;
-  struct module module = known_module_at(inside_call);
-  if (!module.end) {
-    struct search search = {.address = inside_call};
-    find_loaded(&search);
-    if (search.name) module = add_module(&search);
-    free(search.name);
-  }
-  return (struct profile_frame){.source = module.ref,
-                                .address = (uintptr_t)return_address - module.bias};
+static void find_and_add(void *data) {
+  struct search *search = data;
+  linker_each_module(describe_if_around, search);
+  if (search->name) add_module(search);
+  free(search->name);
 }
 
-// Empties the list, and puts back those that are still where they were.
-SLOW_PATH static void forget_unloaded(void) {
+struct profile_frame modules_locate(const void *return_address) {
+  uintptr_t inside_call = (uintptr_t)return_address - 1;
+  struct search search = {.address = inside_call, .module = known_module_at(inside_call)};
+  if (!search.module.end) with_stack_room(find_and_add, &search);
+  return (struct profile_frame){.source = search.module.ref,
+                                .address = (uintptr_t)return_address - search.module.bias};
+}
+
+static int mark_if_known(struct dl_phdr_info *info, size_t size, void *unloads) {
+  (void)size;
   lock_take(&modules.lock);
-  struct module *unchecked = modules.loaded;
-  modules.loaded = NULL;
-  lock_drop(&modules.lock);
-  while (unchecked) {
-    struct module *module = unchecked;
-    unchecked = module->next;
-    struct search search = {.address = module->start};
-    find_loaded(&search);
-    free(search.name);
-    if (search.module.identity != module->identity) {
-      unwinder_distrust_cache();
-      modules.generation++;
-      free(module);
-      continue;
-    }
-    lock_take(&modules.lock);
-    module->next = modules.loaded;
-    modules.loaded = module;
-    lock_drop(&modules.lock);
+  for (size_t i = 0; i < info->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+    if (segment->p_type != PT_LOAD) continue;
+    struct module *module = map_get(&modules.loaded, info->dlpi_addr + segment->p_vaddr);
+    if (module && module->seen_at < *(uint64_t *)unloads &&
+        module->identity == identify(info, &(struct profile_module){0}))
+      module->seen_at = *(uint64_t *)unloads;
   }
+  lock_drop(&modules.lock);
+  return 0;
+}
+
+static void forget_unloaded(void *unused) {
+  (void)unused;
+  uint64_t unloads = linker_close_count();
+  linker_each_module(mark_if_known, &unloads);
+  struct map still_loaded = {0};
+  lock_take(&modules.lock);
+  MAP_FOR_EACH (entry, &modules.loaded) {
+    struct module *module = entry->value;
+    if (module->seen_at < unloads || !map_put(&still_loaded, module->start, module)) free(module);
+  }
+  modules.generation += still_loaded.count != modules.loaded.count;
+  map_clear(&modules.loaded);
+  modules.loaded = still_loaded;
+  modules.latest = (struct module){0};
+  modules.unloads_checked = unloads;
+  lock_drop(&modules.lock);
 }
 
 uint64_t modules_generation(void) {
-  uint64_t closes = linker_close_count();
-  if (UNLIKELY(closes != modules.closes_checked)) {
-    forget_unloaded();
-    modules.closes_checked = closes;
-  }
+  if (UNLIKELY(linker_close_count() != modules.unloads_checked))
+    with_stack_room(forget_unloaded, NULL);
   return modules.generation;
 }

@@ -1,8 +1,11 @@
-// Walks the native stack: with libunwind where it is installed, otherwise with glibc's backtrace.
+// Walks the calling thread's native stack. It needs little stack itself, and reads no address that
+// it does not know to be readable.
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
+
+#include "preload/route/linker.h"
 
 struct stack_bounds {
   uintptr_t low, high;
@@ -11,21 +14,15 @@ struct stack_bounds {
 // The calling thread's, or zeros. Slow.
 struct stack_bounds unwinder_thread_bounds(void);
 
-// Opens the unwinder ahead of the first walk, which may come on a thread that must not wait for the
-// dynamic loader.
-void unwinder_prepare(void);
+// Return addresses, innermost first. Unless `slots` is NULL, it gets where each one was read.
+size_t unwinder_walk_slots(void **addresses, const uintptr_t **slots, size_t room,
+                           const struct stack_bounds *bounds);
 
-// Return addresses, innermost first. 0 if the stack cannot be walked safely now.
-size_t unwinder_walk(void **addresses, size_t room, const struct stack_bounds *bounds);
+static inline size_t unwinder_walk(void **addresses, size_t room,
+                                   const struct stack_bounds *bounds) {
+  return unwinder_walk_slots(addresses, NULL, room, bounds);
+}
 
-// libunwind remembers frame layouts by address and cannot be made to forget, so once other code may
-// be loaded at such an address it is used no more.
-void unwinder_distrust_cache(void);
-
-// Around fork: a thread caught inside the unwinder would leave the loader's lock held in the child.
-void unwinder_pause(void);
-void unwinder_resume(void);
-
-// Around any other use of dl_iterate_phdr, for the same reason.
-void unwinder_enter(void);
-void unwinder_leave(void);
+static inline void unwinder_prepare(void) {}
+static inline void unwinder_enter(void) { linker_iteration_begin(); }
+static inline void unwinder_leave(void) { linker_iteration_end(); }
