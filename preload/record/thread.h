@@ -22,6 +22,8 @@ struct thread {
   profile_ref record_ref;
   uint32_t number;
   struct activity activity;
+  struct activity borrowed; // what other threads have done on its behalf
+  struct open_ranges *open_ranges;
   struct profile_block *timeline_block;
   struct profile_counters *counters[API_LIMIT];
   struct profile_submissions **work_rows; // by the work's index

@@ -3,9 +3,6 @@
 
 #include "report/format/profile.h"
 
-#define RECORD_CLUE RECORD_AFTERMATH
-#define RECORD_TREND RECORD_BUILDS
-
 enum { PROFILE_GROWTH_POINTS = 14 };
 
 // What one row had live, over time. It starts when the row first has two things live. When the

@@ -94,12 +94,8 @@ enum profile_record_type {
   RECORD_HISTORY,
   RECORD_OBJECTS, // these are in evidence.h
   RECORD_GROWTH,
-  RECORD_AFTERMATH,
-  RECORD_BUILDS,
-  RECORD_CHOICE,
-  RECORD_USER_EVENTS,
-  RECORD_ROUND_TRIP,
-  RECORD_SITE_EVIDENCE,
+  RECORD_CLUE,
+  RECORD_TREND,
   RECORD_POOL, // these are in pools.h
   RECORD_POOLED,
   RECORD_POOL_FAILURE,
@@ -308,7 +304,8 @@ struct profile_frame {
 // Innermost first, without gputrace's own frames.
 struct profile_stack {
   struct profile_record record;
-  uint32_t depth, unused;
+  uint32_t depth;
+  profile_ref operator_name; // text: the framework's operator that it is inside; or 0
   struct profile_frame frames[];
 };
 

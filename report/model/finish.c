@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/findings/findings.h"
+#include "report/model/places.h"
 #include "report/model/ranks.h"
 #include "report/model/source.h"
 
@@ -50,6 +51,7 @@ void report_finish(struct report *report) {
   settle_ranges(report);
   settle_lines(report);
   settle_history(report);
+  settle_places(report);
   settle_evidence(report);
   settle_pools(report);
   settle_host_samples(report);

@@ -12,6 +12,7 @@ void line_times_add(struct line_times *sum, const struct line_times *part) {
   add_if_measured(&sum->idle_before_ms, part->idle_before_ms);
   add_if_measured(&sum->late_ms, part->late_ms);
   sum->estimated |= part->estimated;
+  sum->guessed |= part->guessed;
 }
 
 double line_weight_ms(const struct line_times *times) {
@@ -33,7 +34,7 @@ static void add_line(struct report *report, const struct line_row *part) {
   line_times_add(&row->times, &part->times);
 }
 
-static int heaviest_first(const void *first, const void *second) {
+int line_order(const void *first, const void *second) {
   const struct line_row *a = first, *b = second;
   return descending(line_weight_ms(&a->times), line_weight_ms(&b->times));
 }
@@ -55,5 +56,5 @@ void settle_lines(struct report *report) {
     if (site->kind != SITE_TRANSFER || site->direction != WORK_INITIAL_COPY) // its allocation's
       add_line(report, &(struct line_row){site->api, site->function, kinds[site->kind], site->stack,
                                           site->count, site->bytes, site->times});
-  LIST_SORT(report->lines, heaviest_first);
+  LIST_SORT(report->lines, line_order);
 }

@@ -91,7 +91,7 @@ static void merge_record(struct source *source, size_t index) {
   case RECORD_THREAD: merge_thread(source, ref); break;
   case RECORD_SUBMISSIONS: merge_submissions(source, ref); break;
   case RECORD_HISTORY: source->history = ref; break;
-  case RECORD_OBJECTS ... RECORD_SITE_EVIDENCE: merge_evidence(source, type, ref); break;
+  case RECORD_OBJECTS ... RECORD_TREND: merge_evidence(source, type, ref); break;
   case RECORD_POOL ... RECORD_STEPS: merge_pools(source, type, ref); break;
   case RECORD_HOST_SAMPLES ... RECORD_LATEST_SAMPLE: merge_host_samples(source, type, ref); break;
   case RECORD_COLLECTIVE_CALLS ... RECORD_COMMUNICATOR: merge_collectives(source, type, ref); break;

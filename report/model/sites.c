@@ -103,8 +103,13 @@ static double site_device_ms(const struct profile_site *record) {
 static struct line_times site_times(const struct source *source,
                                     const struct profile_site *record) {
   double host_ms = profile_ticks_ms(source->profile, record->ticks);
-  struct line_times times = {host_ms, record->kind == SITE_WAIT ? host_ms : NAN,         NAN, NAN,
-                             NAN,     record->samples < record->count || record->skipped};
+  struct line_times times = {host_ms,
+                             record->kind == SITE_WAIT ? host_ms : NAN,
+                             NAN,
+                             NAN,
+                             NAN,
+                             record->samples < record->count || record->skipped,
+                             record->samples < record->count};
   if (!(source->process->features & FEATURE_CAUSES)) return times;
   double waiting_ticks = (double)record->waiting_ticks + (double)record->waiting_correction;
   times.waiting_ms = clamped(waiting_ticks * profile_ticks_ms(source->profile, 1), 0, host_ms);
@@ -156,7 +161,7 @@ struct site_row *source_site(struct source *source, profile_ref ref) {
                             .kind = record.kind,
                             .direction = record.work_kind,
                             .traits = record.traits,
-                            .times = {0, NAN, NAN, NAN, NAN, false}};
+                            .times = {0, NAN, NAN, NAN, NAN, false, false}};
   uint64_t key = KEY(ID(wanted.api), ID(wanted.function), ID(wanted.stack), wanted.kind,
                      wanted.direction, wanted.traits);
   bool is_new;

@@ -8,6 +8,7 @@
 
 // Python names code that has no file in angle brackets. Unless it was typed, a package made it.
 static bool is_generated(const char *path) {
+  if (strstr(path, "/torchinductor_")) return true;
   return *path == '<' && !starts_with(path, "<stdin") && !starts_with(path, "<string") &&
          !starts_with(path, "<console") && !strstr(path, "-input-");
 }
@@ -32,9 +33,18 @@ bool stack_has_own_line(const struct stack *stack) {
   return lead && (lead->is_own || lead->is_script);
 }
 
+bool stack_frame_is_executed_text(const struct stack *stack, size_t index) {
+  const char *file = stack->frames[index]->file;
+  if (!file || !starts_with(file, "<string")) return false;
+  while (++index < stack->depth)
+    if (stack->frames[index]->is_script && stack->frames[index]->file != file) return true;
+  return false;
+}
+
 size_t stack_next_shown(const struct stack *stack, size_t index) {
   bool leads_with_own = !stack_lead(stack)->is_installed;
-  for (index++; leads_with_own && index < stack->depth && stack->frames[index]->is_installed;)
+  for (index++; leads_with_own && index < stack->depth &&
+                (stack->frames[index]->is_installed || stack_frame_is_executed_text(stack, index));)
     index++;
   return index;
 }

@@ -21,8 +21,12 @@ struct frame {
 struct stack {
   size_t depth;
   const struct frame *const *frames;
-  size_t lead;     // the frame to show a person first: the innermost of the user's own
-  bool keeps_pool; // it passes through a runtime that keeps memory on purpose until exit
+  size_t lead;               // the frame to show a person first: the innermost of the user's own
+  bool keeps_pool;           // it passes through a runtime that keeps memory on purpose until exit
+  const char *operator_name; // the framework's operator that it is inside; or NULL
+  // For the rows of a table: see places.h.
+  size_t row_lead;
+  const char *library_function;
 };
 
 static inline const struct frame *stack_lead(const struct stack *stack) {
@@ -31,6 +35,10 @@ static inline const struct frame *stack_lead(const struct stack *stack) {
 
 // True if the lead frame is a line that the user can change.
 bool stack_has_own_line(const struct stack *stack);
+
+// True of a frame of text that a script gave to exec. The same file name stands for `python -c`,
+// which is the user's own, but no file calls that.
+bool stack_frame_is_executed_text(const struct stack *stack, size_t index);
 
 // The caller to show after frame `index`, or `depth` if there is none. Installed code that calls
 // the user's own is passed over.

@@ -183,11 +183,12 @@ static size_t count_runtime_frames(struct known_frame *const *frames, size_t dep
 }
 
 // A script's line comes first: the native code below it is seldom what its author can change.
-static size_t choose_lead(const struct frame *const *frames, size_t depth) {
+static size_t choose_lead(const struct stack *stack) {
   size_t lead = 0;
   int best = 0;
-  for (size_t i = 0; i < depth; i++) {
-    int merit = 2 * frames[i]->is_own + frames[i]->is_script;
+  for (size_t i = 0; i < stack->depth; i++) {
+    const struct frame *frame = stack->frames[i];
+    int merit = 2 * (frame->is_own && !stack_frame_is_executed_text(stack, i)) + frame->is_script;
     if (merit > best) best = merit, lead = i;
   }
   return lead;
@@ -202,7 +203,9 @@ const struct stack *source_stack(struct source *source, const struct source_api 
 
   uint64_t patterns =
       KEY(ID(api->runtime_modules), ID(api->runtime_functions), ID(api->pool_keepers));
-  struct stack wanted = {0};
+  struct profile_stack record;
+  PROFILE_READ(source->profile, ref, RECORD_STACK, &record);
+  struct stack wanted = {.operator_name = source_text(source, record.operator_name, NULL)};
   for (size_t i = 0; i < depth; i++) {
     judge(source, frames[i], api, patterns);
     wanted.keeps_pool |= frames[i]->keeps_pool;
@@ -211,14 +214,15 @@ const struct stack *source_stack(struct source *source, const struct source_api 
   if (first == depth) first = 0; // the runtime's frames are better than none
   wanted.depth = depth - first;
 
-  uint64_t key = hash_bytes(frames + first, wanted.depth * sizeof *frames, wanted.keeps_pool);
+  uint64_t key = hash_bytes(frames + first, wanted.depth * sizeof *frames,
+                            KEY(wanted.keeps_pool, ID(wanted.operator_name)));
   bool is_new;
   struct stack *stack = row_for(source->report, INDEX_STACKS, key, sizeof *stack, &is_new);
   if (is_new) {
     const struct frame **kept = arena_alloc(&source->report->arena, wanted.depth * sizeof *kept);
     for (size_t i = 0; i < wanted.depth; i++) kept[i] = &frames[first + i]->frame;
     wanted.frames = kept;
-    wanted.lead = choose_lead(kept, wanted.depth);
+    wanted.lead = wanted.row_lead = choose_lead(&wanted);
     *stack = wanted;
   }
   return stack;

@@ -34,6 +34,7 @@ struct line_times {
   double idle_before_ms;      // the device had nothing to run until then
   double late_ms;             // of that, before the call was made
   bool estimated;             // scaled up from a sample
+  bool guessed; // some calls' stacks were, so its count and host time are estimates too
 };
 
 // One function, called from one stack.
@@ -82,8 +83,9 @@ enum bound {
 
 struct run_verdict {
   enum bound bound;
-  double share; // of the steady phase, or else of the whole run; 0 to 1
-  const char *message;
+  double share;        // of the steady phase, or else of the whole run; 0 to 1
+  const char *message; // one line
+  const char *detail;  // a further sentence, or NULL
 };
 
 const char *bound_name(enum bound bound); // NULL if unknown
@@ -93,3 +95,4 @@ void line_times_add(struct line_times *sum, const struct line_times *part);
 
 // The largest of its times, by which lines are sorted.
 double line_weight_ms(const struct line_times *times);
+int line_order(const void *first, const void *second);

@@ -65,19 +65,11 @@ static const char *kernels_words(const struct judgement *judgement) {
   struct words share = share_words(judgement->share[BOUND_KERNELS]);
   if (!(judgement->phase.device_ms > 0))
     return arena_printf(&report->arena,
-                        "Bound by kernels, it seems: none was timed, but the host waited for the "
-                        "device for %s of %s",
+                        "Bound by kernels, it seems: the host waited for the device for %s of %s.",
                         share.text, judgement->of);
-  const struct kernel_row *top = report->kernels.count ? report->kernels.rows[0] : NULL;
-  double top_share = top ? top->time_ms / report->totals.kernels.time_ms : 0;
-  const char *most = "";
-  if (top_share >= 0.25)
-    most = arena_printf(&report->arena, ", and %s took %s of their time",
-                        shortened(&report->arena, top->short_name, NAME_COLUMNS),
-                        share_words(top_share).text);
-  return arena_printf(&report->arena, "Bound by kernels: they ran for %s%s of %s%s",
+  return arena_printf(&report->arena, "Bound by kernels: they ran for %s%s of %s.",
                       report->totals.kernels.covered > report->totals.kernels.timed ? "about " : "",
-                      share.text, judgement->of, report->kernels.count > 1 ? most : "");
+                      share.text, judgement->of);
 }
 
 // The function that takes most of the time in calls with no cause of their own, such as launches.
@@ -103,21 +95,19 @@ static const char *host_words(const struct judgement *judgement) {
   struct arena *arena = &judgement->report->arena;
   const struct totals *totals = &judgement->report->totals;
   if (!totals->kernels.submitted && !judgement->report->transfers.count)
-    return "Bound by the host: no kernel or transfer was submitted";
-  const char *function = costly_function(judgement), *why = "the program's own code";
+    return "Bound by the host: no kernel or transfer was submitted.";
+  const char *function = costly_function(judgement), *why = "own code";
   if (function)
-    why = arena_printf(arena, "calls of %s", shortened(arena, function, NAME_COLUMNS));
+    why = shortened(arena, function, NAME_COLUMNS);
   else if (judgement->waiting_idle > judgement->share[BOUND_HOST] / 2)
-    why = "the round trips of short commands";
+    why = "round trips";
   else if (totals->part_ms[TIME_OTHER_API] > totals->part_ms[TIME_OWN_CODE])
-    why = "other API calls";
+    why = "API calls";
   if (!(judgement->phase.device_ms > 0))
-    return arena_printf(
-        arena, "Bound by the host, it seems: no kernel was timed, but %s of %s went mostly to %s",
-        share_words(judgement->share[BOUND_HOST]).text, judgement->of, why);
-  return arena_printf(arena,
-                      "Bound by the host: the device was idle for %s of %s, mostly during %s",
-                      share_words(judgement->idle).text, judgement->of, why);
+    return arena_printf(arena, "Bound by the host (%s), it seems, for %s of %s.", why,
+                        share_words(judgement->share[BOUND_HOST]).text, judgement->of);
+  return arena_printf(arena, "Bound by the host (%s): the device was idle for %s of %s.", why,
+                      share_words(judgement->idle).text, judgement->of);
 }
 
 static const char *bound_words(const struct judgement *judgement, enum bound bound) {
@@ -128,7 +118,7 @@ static const char *bound_words(const struct judgement *judgement, enum bound bou
                                                     [BOUND_COMMUNICATION] = "communication: it"};
   if (bound == BOUND_KERNELS) return kernels_words(judgement);
   if (bound == BOUND_HOST) return host_words(judgement);
-  return arena_printf(&judgement->report->arena, "Bound by %s took %s of %s", subjects[bound],
+  return arena_printf(&judgement->report->arena, "Bound by %s took %s of %s.", subjects[bound],
                       share_words(judgement->share[bound]).text, judgement->of);
 }
 
@@ -136,11 +126,11 @@ static const char *bound_words(const struct judgement *judgement, enum bound bou
 static const char *rest_words(struct report *report) {
   const struct totals *totals = &report->totals;
   double steady_ms = report->steady.length_ms, rest_ms = totals->wall_ms - steady_ms;
-  if (steady_ms == 0 || rest_ms < steady_ms) return "";
+  if (steady_ms == 0 || rest_ms < steady_ms) return NULL;
   struct phase whole = whole_run(report);
   double compiling_ms = whole.cause_ms[CAUSE_COMPILING] + whole.preparing_ms -
                         report->steady.cause_ms[CAUSE_COMPILING] - report->steady.preparing_ms;
-  return arena_printf(&report->arena, "; but %s of the run was start-up and ending%s",
+  return arena_printf(&report->arena, "But %s of the run was start-up and ending%s.",
                       share_words(rest_ms / totals->wall_ms).text,
                       compiling_ms > rest_ms / 2 ? ", mostly compiling" : "");
 }
@@ -159,14 +149,16 @@ static bool judge_stuck(struct report *report) {
                      process->state == PROCESS_UNFINISHED ? "had" : "has",
                      shortened(&report->arena, call->name, NAME_COLUMNS),
                      time_words(call->for_ms).text,
-                     process->state == PROCESS_UNFINISHED ? " when it was ended" : "")};
+                     process->state == PROCESS_UNFINISHED ? " when it was ended" : ""),
+        NULL};
     return true;
   }
   return false;
 }
 
 void settle_verdict(struct report *report) {
-  report->verdict = (struct run_verdict){BOUND_UNKNOWN, NAN, "No verdict: no time was measured."};
+  report->verdict =
+      (struct run_verdict){BOUND_UNKNOWN, NAN, "No verdict: no time was measured.", NULL};
   if (judge_stuck(report) || !(report->totals.wall_ms > 0)) return;
   bool is_steady = report->steady.length_ms > 0;
   struct judgement judgement = {report, is_steady ? report->steady : whole_run(report),
@@ -175,7 +167,6 @@ void settle_verdict(struct report *report) {
   enum bound bound = BOUND_HOST;
   for (enum bound each = BOUND_KERNELS; each < BOUND_COUNT; each++)
     if (judgement.share[each] > judgement.share[bound]) bound = each;
-  report->verdict = (struct run_verdict){
-      bound, judgement.share[bound],
-      arena_printf(&report->arena, "%s%s.", bound_words(&judgement, bound), rest_words(report))};
+  report->verdict = (struct run_verdict){bound, judgement.share[bound],
+                                         bound_words(&judgement, bound), rest_words(report)};
 }

@@ -3,7 +3,7 @@
 
 ROW(verdict_value, run_verdict,
     OBJECT(TEXT("bound", bound_name(r->bound)), "share", json_of_measure(r->share, UNIT_RATIO),
-           TEXT("message", r->message)))
+           TEXT("message", r->message), TEXT("detail", r->detail)))
 
 ROW(steady_value, phase,
     OBJECT(MS("start_ms", r->start_ms), MS("end_ms", r->end_ms), "gpu_utilization",
@@ -37,7 +37,8 @@ ROW(line_value, line_row,
            COUNT("count", r->count), COUNT("bytes", r->bytes), MS("host_ms", r->times.host_ms),
            MS("waiting_ms", r->times.waiting_ms), MS("device_ms", r->times.device_ms),
            MS("idle_before_ms", r->times.idle_before_ms), "estimated",
-           json_boolean(r->times.estimated), STACK(r->stack)))
+           json_boolean(r->times.estimated),
+           TEXT("operator", r->stack ? r->stack->operator_name : NULL), STACK(r->stack)))
 
 ROW(history_value, history_row,
     OBJECT("pid", json_integer(r->pid), MS("start_ms", r->start_ms), MS("end_ms", r->end_ms),

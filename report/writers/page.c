@@ -66,6 +66,11 @@ void table_text(struct table *table, const char *text) {
 
 void table_words(struct table *table, struct words words) { table_text(table, words.text); }
 
+void table_estimate(struct table *table, struct words words, bool estimated) {
+  table_text(table, arena_printf(table->page->arena, "%s%s",
+                                 estimated && strcmp(words.text, "-") ? "about " : "", words.text));
+}
+
 void table_stack(struct table *table, const struct stack *stack) {
   add_cell(table, (struct cell){.stack = stack});
 }
@@ -74,10 +79,34 @@ static const char *heading_of(const struct table *table, size_t column) {
   return table->headings[column] + (*table->headings[column] == '<');
 }
 
+// The end of a long qualified name says most.
+static const char *last_names(const char *function, size_t columns) {
+  for (const char *colons; text_width(function) > columns && (colons = strstr(function, "::"));)
+    function = colons + 2;
+  return function;
+}
+
+// The line, and after ">" the function inside it that makes the call.
+static const char *line_and_callee(struct arena *arena, const struct stack *stack, size_t width) {
+  enum { ARROW = 3, CALLEE_LEAST = 8 };
+  const struct frame *lead = stack->frames[stack->row_lead];
+  const char *callee = stack->library_function;
+  if (!callee && stack->row_lead == stack->lead) return frame_words(arena, lead, width, false);
+  callee = printable(arena, callee ?: stack_lead(stack)->function ?: "?");
+  size_t wanted =
+      text_width(callee) + ARROW < width * 2 / 3 ? text_width(callee) + ARROW : width * 2 / 3;
+  const char *line = frame_words(arena, lead, width - wanted, false);
+  if (text_width(line) + ARROW + CALLEE_LEAST > width && text_width(line) + wanted > width)
+    return line;
+  size_t room = width - text_width(line) - ARROW;
+  return arena_printf(arena, "%s > %s", line, shortened(arena, last_names(callee, room), room));
+}
+
 // Programs allocate through helpers, so it is often a caller that tells two rows apart.
 static const char *chain_words(struct arena *arena, const struct stack *stack, size_t width) {
-  const char *chain = frame_words(arena, stack_lead(stack), width, false);
-  if (!stack_lead(stack)) return chain;
+  if (!stack_lead(stack)) return frame_words(arena, NULL, width, false);
+  const char *chain = line_and_callee(arena, stack, width);
+  if (stack->library_function || stack->row_lead != stack->lead) return chain;
   for (size_t i = stack->lead; (i = stack_next_shown(stack, i)) < stack->depth;) {
     const struct frame *frame = stack->frames[i];
     const char *caller =

@@ -46,6 +46,7 @@ struct table {
 
 void table_text(struct table *table, const char *text);
 void table_words(struct table *table, struct words words);
+void table_estimate(struct table *table, struct words words, bool estimated); // "about" if it is
 void table_stack(struct table *table,
                  const struct stack *stack); // its lead frame, and callers that fit
 

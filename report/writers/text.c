@@ -7,9 +7,9 @@
 
 enum {
   FULL_ROWS = 20,
+  FEW_ROWS = 10,
   FULL_FRAMES = 4,
   BRIEF_ROWS = 3,
-  BAR_WIDTH = 40,
   FINDING_INDENT = 11,
   BLOCK_GAP = 3,
 };
@@ -41,53 +41,23 @@ static const char *processes_words(const struct page *page, const struct report 
 }
 
 static void write_title(const struct page *page, const struct report *report) {
-  enum { FRAME = sizeof "gputrace:  ()" - 1, COMMAND_LEAST = 4 };
+  enum { FRAME = PAGE_INDENT + sizeof " ()" - 1, COMMAND_LEAST = 4 };
   if (!report->processes.count) return;
+  const char *verdict = arena_printf(page->arena, "gputrace: %s", report->verdict.message);
+  if (text_width(printable(page->arena, verdict)) <= PAGE_WIDTH) {
+    page_put(page, STYLE_BOLD, verdict);
+    fputc('\n', page->out);
+  } else {
+    page_wrap(page, 0, PAGE_INDENT, verdict);
+  }
+  if (report->verdict.detail) page_paragraph(page, "%s", report->verdict.detail);
   const struct process_row *first = report->processes.rows[0];
   const char *about =
       report->processes.count == 1 ? process_words(page, first) : processes_words(page, report);
   about = shortened(page->arena, about, PAGE_WIDTH - FRAME - COMMAND_LEAST);
   const char *command =
       shortened(page->arena, first->command, PAGE_WIDTH - FRAME - text_width(about));
-  page_put(page, STYLE_BOLD, arena_printf(page->arena, "gputrace: %s", command));
-  fprintf(page->out, " (%s)\n", about);
-}
-
-// Threads that are in calls at the same time can together spend more than the wall time.
-static double time_spent(const struct totals *totals) {
-  double sum = 0;
-  for (enum time_part part = 0; part < TIME_PART_COUNT; part++) sum += time_part_ms(totals, part);
-  return sum;
-}
-
-static void write_time(const struct page *page, const struct report *report) {
-  static const char bar[BAR_WIDTH + 1] = "########################################";
-  const struct totals *totals = &report->totals;
-  double spent = time_spent(totals);
-  page_heading(page, "Where the time went: %s of wall time%s%s", time_words(totals->wall_ms).text,
-               report->processes.count > 1 ? ", summed over processes" : "",
-               spent > 1.02 * totals->wall_ms ? " (threads overlap, so the parts add up to more)"
-                                              : "");
-  struct table table = {.page = page, .headings = {"<", "", "", "<"}};
-  for (enum time_part part = 0; part < TIME_PART_COUNT; part++) {
-    double ms = time_part_ms(totals, part), share = spent > 0 ? ms / spent : 0;
-    table_text(&table, time_part_name(part));
-    table_words(&table, time_words(ms));
-    table_words(&table, percent_words(100 * share));
-    table_text(&table, bar + BAR_WIDTH - (size_t)(share * BAR_WIDTH + 0.5));
-  }
-  table_print(&table, 0);
-}
-
-static void write_time_briefly(const struct page *page, const struct totals *totals) {
-  const char *line = arena_printf(page->arena, "%s:", time_words(totals->wall_ms).text);
-  double spent = time_spent(totals);
-  for (enum time_part part = 0; part < TIME_PART_COUNT && spent > 0; part++) {
-    double percent = 100 * time_part_ms(totals, part) / spent;
-    if (percent >= 0.5)
-      line = arena_printf(page->arena, "%s %.0f%% %s,", line, percent, time_part_name(part));
-  }
-  page_paragraph(page, "%.*s", (int)strlen(line) - 1, line);
+  fprintf(page->out, "%*s%s (%s)\n", PAGE_INDENT, "", command, about);
 }
 
 static void write_stack(const struct page *page, const struct finding *finding, size_t frames) {
@@ -105,6 +75,14 @@ static void write_stack(const struct page *page, const struct finding *finding, 
   }
 }
 
+static void write_saving(const struct page *page, const struct finding *finding) {
+  if (!(finding->saving_ms[1] > 0)) return;
+  struct words low = time_words(finding->saving_ms[0]), high = time_words(finding->saving_ms[1]);
+  fprintf(page->out, "%*sa fix would save about %s", FINDING_INDENT, "", low.text);
+  if (strcmp(low.text, high.text)) fprintf(page->out, " to %s", high.text);
+  fputc('\n', page->out);
+}
+
 static void write_finding(const struct page *page, const struct finding *finding, bool in_full) {
   static const enum style styles[] = {STYLE_RED, STYLE_YELLOW, STYLE_BOLD};
   const char *severity = severity_name(finding->severity);
@@ -114,6 +92,7 @@ static void write_finding(const struct page *page, const struct finding *finding
   page_put(page, STYLE_BOLD, finding->rule);
   fputs(": ", page->out);
   page_wrap(page, FINDING_INDENT + strlen(finding->rule) + 2, FINDING_INDENT, finding->message);
+  write_saving(page, finding);
   write_stack(page, finding, in_full ? FULL_FRAMES : 1);
   if (!in_full) return;
   fprintf(page->out, "%*s", FINDING_INDENT, "");
@@ -177,39 +156,72 @@ static void write_gaps(const struct page *page, const struct report *report, siz
     page_paragraph(page, "%s: %s", report->gaps.rows[i]->code, report->gaps.rows[i]->why);
 }
 
+static void write_all_summaries(const struct page *page, const struct report *report,
+                                size_t limit) {
+  (void)limit;
+  write_summaries(page, &report->totals);
+}
+
+#define BOUND(name) (1U << BOUND_##name)
+
+// Those that explain the verdict come first.
+static const struct section {
+  void (*write)(const struct page *page, const struct report *report, size_t limit);
+  size_t limit;
+  unsigned explains; // a bit for each enum bound
+} sections[] = {
+    {text_kernels, FULL_ROWS, BOUND(KERNELS)},
+    {text_transfers, FULL_ROWS, BOUND(TRANSFERS)},
+    {text_collectives, FEW_ROWS, BOUND(COMMUNICATION)},
+    {text_ranks, BRIEF_ROWS, BOUND(COMMUNICATION) | BOUND(STUCK)},
+    {text_device_lines, FEW_ROWS, BOUND(KERNELS)},
+    {text_idle_lines, FEW_ROWS, BOUND(HOST)},
+    {text_host_samples, FEW_ROWS, BOUND(HOST) | BOUND(STUCK)},
+    {text_host_lines, FEW_ROWS, ~BOUND(KERNELS)},
+    {text_steps, FULL_ROWS, 0},
+    {text_ranges, FULL_ROWS, 0},
+    {text_threads, FEW_ROWS, 0},
+    {text_peak, FEW_ROWS, BOUND(ALLOCATING)},
+    {text_live, FEW_ROWS, 0},
+    {text_pools, FEW_ROWS, 0},
+    {text_objects, FEW_ROWS, 0},
+    {write_all_summaries, 0, 0},
+    {text_apis, FULL_ROWS, 0},
+    {text_groups, FULL_ROWS, 0},
+    {text_calls, FEW_ROWS, 0},
+    {text_devices, FULL_ROWS, 0},
+    {text_processes, FULL_ROWS, 0},
+};
+
+static void write_sections(const struct page *page, const struct report *report, bool explaining) {
+  for (size_t i = 0; i < sizeof sections / sizeof *sections; i++)
+    if ((sections[i].explains >> report->verdict.bound & 1) == explaining)
+      sections[i].write(page, report, sections[i].limit);
+}
+
 void text_write(FILE *out, struct report *report, bool colour) {
   const struct page page = {out, &report->arena, colour};
   write_title(&page, report);
-  write_time(&page, report);
+  text_in_progress(&page, report, FEW_ROWS);
+  text_time(&page, report);
   write_findings(&page, report, true);
-  text_steps(&page, report, FULL_ROWS);
-  text_host_samples(&page, report, FULL_ROWS / 2);
-  text_collectives(&page, report, FULL_ROWS / 2);
-  text_ranks(&page, report, BRIEF_ROWS);
-  text_peak(&page, report, FULL_ROWS / 2);
-  text_live(&page, report, FULL_ROWS / 2);
-  text_pools(&page, report, FULL_ROWS / 2);
-  text_objects(&page, report, FULL_ROWS / 2);
-  write_summaries(&page, &report->totals);
-  text_apis(&page, report, FULL_ROWS);
-  text_kernels(&page, report, FULL_ROWS);
-  text_groups(&page, report, FULL_ROWS);
-  text_transfers(&page, report, FULL_ROWS);
-  text_calls(&page, report, FULL_ROWS / 2);
-  text_ranges(&page, report, FULL_ROWS);
-  text_devices(&page, report, FULL_ROWS);
-  text_processes(&page, report, FULL_ROWS);
+  write_sections(&page, report, true);
+  write_sections(&page, report, false);
   write_gaps(&page, report, FULL_ROWS);
 }
 
 void text_write_brief(FILE *out, struct report *report, bool colour) {
   const struct page page = {out, &report->arena, colour};
   write_title(&page, report);
-  write_time_briefly(&page, &report->totals);
+  text_time_briefly(&page, report);
+  text_in_progress(&page, report, BRIEF_ROWS);
   write_findings(&page, report, false);
   write_summaries(&page, &report->totals);
   text_kernels(&page, report, BRIEF_ROWS);
-  text_calls(&page, report, BRIEF_ROWS);
+  if (report->verdict.bound == BOUND_HOST && report->totals.idle_ms > 0)
+    text_idle_lines(&page, report, BRIEF_ROWS);
+  else
+    text_calls(&page, report, BRIEF_ROWS);
   text_live(&page, report, BRIEF_ROWS);
   write_gaps(&page, report, BRIEF_ROWS);
 }

@@ -9,7 +9,16 @@ void text_write(FILE *out, struct report *report, bool colour);
 // About one screen of it.
 void text_write_brief(FILE *out, struct report *report, bool colour);
 
+// The split of the host's time.
+void text_time(const struct page *page, const struct report *report);
+void text_time_briefly(const struct page *page, const struct report *report);
+
 // The sections that are tables. Each prints at most `limit` rows, and nothing if it has none.
+void text_in_progress(const struct page *page, const struct report *report, size_t limit);
+void text_threads(const struct page *page, const struct report *report, size_t limit);
+void text_host_lines(const struct page *page, const struct report *report, size_t limit);
+void text_device_lines(const struct page *page, const struct report *report, size_t limit);
+void text_idle_lines(const struct page *page, const struct report *report, size_t limit);
 void text_peak(const struct page *page, const struct report *report, size_t limit);
 void text_live(const struct page *page, const struct report *report, size_t limit);
 void text_kernels(const struct page *page, const struct report *report, size_t limit);

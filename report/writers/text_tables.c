@@ -71,22 +71,61 @@ void text_live(const struct page *page, const struct report *report, size_t limi
   table_print(&table, quota.omitted);
 }
 
+// Where kernels of different programs share a name, their row alone would mislead.
+static void note_programs(const struct page *page, const struct kernel_row *kernel) {
+  uint64_t program = kernel->variants.count ? kernel->variants.rows[0]->program : 0, count = 0;
+  double time_ms = 0;
+  LIST_EACH (variant, kernel->variants) {
+    if (variant->program != program) continue;
+    count += variant->count;
+    time_ms += variant->time_ms;
+  }
+  if (program && count < kernel->count && time_ms > 0)
+    page_paragraph(page, "%s is in several programs. That of %s launch%s took %s of its time.",
+                   kernel->short_name, count_words((double)count).text, count == 1 ? "" : "es",
+                   percent_words(100 * time_ms / kernel->time_ms).text);
+}
+
+static const char *size_words(struct arena *arena, const uint32_t size[3]) {
+  const char *words = arena_printf(arena, "%u", size[0]);
+  for (int i = 1; i < (size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1); i++)
+    words = arena_printf(arena, "%sx%u", words, size[i]);
+  return words;
+}
+
+// That of its longest variant.
+static const char *shape_words(struct arena *arena, const struct kernel_row *kernel) {
+  const struct launch_shape *shape =
+      kernel->variants.count ? &kernel->variants.rows[0]->shape : NULL;
+  if (!shape || !shape->grid[0]) return "-";
+  return arena_printf(arena, "%s%s%s%s", size_words(arena, shape->grid),
+                      shape->block[0] ? " of " : "",
+                      shape->block[0] ? size_words(arena, shape->block) : "",
+                      kernel->variants.count > 1 ? "+" : "");
+}
+
 void text_kernels(const struct page *page, const struct report *report, size_t limit) {
+  enum { LEAST_ROWS_WITH_NOTES = 10 }; // the summary at exit has no room for them
   if (!report->kernels.count) return;
   page_heading(page, "Kernels, by device time");
-  struct table table = {.page = page,
-                        .headings = {"time", "share", "launches", "mean", "longest", "<name"}};
+  struct table table = {
+      .page = page,
+      .headings = {"time", "share", "launches", "median", "95%", "first", "<shape", "<name"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->kernels) {
     if (!admits(&quota)) continue;
-    put_time(&table, row->time_ms);
+    table_estimate(&table, time_words(row->time_ms), row->covered > row->timed);
     put_share(&table, row->time_ms, report->totals.kernels.time_ms);
     put_count(&table, row->count);
-    put_time(&table, row->covered ? row->time_ms / (double)row->covered : NAN);
-    put_time(&table, row->max_ms);
-    table_text(&table, row->name);
+    put_time(&table, row->median_ms);
+    put_time(&table, row->p95_ms);
+    put_time(&table, row->first_ms);
+    table_text(&table, shortened(page->arena, shape_words(page->arena, row), 15));
+    table_text(&table, row->short_name);
   }
   table_print(&table, quota.omitted);
+  for (size_t i = 0; limit >= LEAST_ROWS_WITH_NOTES && i < limit && i < report->kernels.count; i++)
+    note_programs(page, report->kernels.rows[i]);
 }
 
 static double property_of(const struct device_row *device, enum device_property property) {
@@ -117,7 +156,7 @@ void text_transfers(const struct page *page, const struct report *report, size_t
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->transfers) {
     if (!admits(&quota)) continue;
-    put_time(&table, row->time_ms);
+    table_estimate(&table, time_words(row->time_ms), row->covered > row->timed);
     put_count(&table, row->count);
     put_bytes(&table, row->bytes);
     table_words(&table, measure_words(transfer_gb_s(row), UNIT_GB_S));
@@ -125,8 +164,14 @@ void text_transfers(const struct page *page, const struct report *report, size_t
     table_text(&table, row->api);
   }
   table_print(&table, quota.omitted);
-  LIST_EACH (row, report->transfers)
+  LIST_EACH (row, report->transfers) {
     if (row->direction == WORK_DEVICE_TO_DEVICE) note_share_of_peak(page, report, row);
+    if (row->moved_bytes > 0)
+      page_paragraph(page,
+                     row->direction == WORK_MAP ? "Maps for reading brought %s to the host."
+                                                : "Unmaps after writing sent %s to the device.",
+                     bytes_words(row->moved_bytes).text);
+  }
 }
 
 void text_calls(const struct page *page, const struct report *report, size_t limit) {
@@ -151,12 +196,16 @@ void text_ranges(const struct page *page, const struct report *report, size_t li
   if (!report->ranges.count) return;
   page_heading(page, "Ranges, by host time");
   struct table table = {.page = page,
-                        .headings = {"time", "count", "launches", "copied", "allocated", "<name"}};
+                        .headings = {"time", "count", "median", "95%", "device", "launches",
+                                     "copied", "allocated", "<name"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->ranges) {
     if (!admits(&quota)) continue;
     put_time(&table, row->time_ms);
     put_count(&table, row->count);
+    put_time(&table, row->median_ms);
+    put_time(&table, row->p95_ms);
+    put_time(&table, row->device_ms);
     put_count(&table, row->kernel_submissions);
     put_bytes(&table, row->bytes_transferred);
     put_bytes(&table, row->bytes_allocated);
@@ -223,7 +272,9 @@ void text_devices(const struct page *page, const struct report *report, size_t l
     put_count(&table, row->index);
     put_bytes(&table, row->peak_bytes);
     put_share(&table, (double)row->peak_bytes, property_of(row, PROPERTY_TOTAL_GLOBAL_MEMORY));
-    put_share(&table, row->busy_ms, row->span_ms);
+    table_estimate(&table,
+                   percent_words(row->span_ms > 0 ? 100 * row->busy_ms / row->span_ms : NAN),
+                   row->estimated);
     put_time(&table, row->span_ms);
     table_text(&table, row->api);
     table_text(&table, device_type_name(row->description.type));
