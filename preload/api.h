@@ -38,7 +38,7 @@ struct api {
   size_t (*collect)(void);
 };
 
-enum { API_LIMIT = 8 };
+enum { API_LIMIT = 16 };
 
 // Puts a descriptor on the list of APIs.
 #define API_REGISTER(descriptor)                                                                   \

@@ -48,20 +48,29 @@ static struct gap *find_or_add(const char *code, char *why) {
   return gaps.last = added;
 }
 
+struct new_gap {
+  const char *code, *format;
+  va_list arguments;
+};
+
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" // gap_record's callers are checked
+static void format_and_count(void *argument) {
+  struct new_gap *new = argument;
+  char *why;
+  if (vasprintf(&why, new->format, new->arguments) < 0) return;
+  lock_take(&gaps.lock);
+  struct gap *gap = find_or_add(new->code, why);
+  if (gap) gap->count++;
+  if (gap && gaps.has_profile) write_gap(gap);
+  lock_drop(&gaps.lock);
+}
+
 SLOW_PATH void gap_record(const char *code, const char *format, ...) {
   int saved_errno = errno;
-  char *why;
-  va_list arguments;
-  va_start(arguments, format);
-  int length = vasprintf(&why, format, arguments);
-  va_end(arguments);
-  if (length >= 0) {
-    lock_take(&gaps.lock);
-    struct gap *gap = find_or_add(code, why);
-    if (gap) gap->count++;
-    if (gap && gaps.has_profile) write_gap(gap);
-    lock_drop(&gaps.lock);
-  }
+  struct new_gap new = {.code = code, .format = format};
+  va_start(new.arguments, format);
+  with_stack_room(format_and_count, &new);
+  va_end(new.arguments);
   errno = saved_errno;
 }
 

@@ -4,7 +4,6 @@
 #include "preload/options.h"
 #include "preload/record/gaps.h"
 #include "preload/record/thread_record.h"
-#include "preload/stack/unwinder.h"
 #include "preload/store/store.h"
 
 enum { HEARTBEAT_MS = 200 };
@@ -20,8 +19,8 @@ static void note_what_is_off(void) {
     gap_record("timeline_no_space", "there was no room for the timeline; ask for a smaller one");
 }
 
-SLOW_PATH void recording_begin(void) {
-  if (LIKELY(atomic_load_explicit(&begun, memory_order_acquire))) return;
+static void begin(void *unused) {
+  (void)unused;
   lock_take(&begin_lock);
   bool first = !begun;
   if (first) {
@@ -33,8 +32,11 @@ SLOW_PATH void recording_begin(void) {
   if (!first) return;
   calls_write_held();
   gaps_write_held();
-  housekeeping_add(heartbeat, HEARTBEAT_MS);
-  if (options.stacks != STACKS_NONE) unwinder_prepare();
+  housekeeping_add_isolated(heartbeat, HEARTBEAT_MS);
+}
+
+SLOW_PATH void recording_begin(void) {
+  if (UNLIKELY(!atomic_load_explicit(&begun, memory_order_acquire))) with_stack_room(begin, NULL);
 }
 
 bool recording_hold(void (*hold)(const void *data), const void *data) {

@@ -22,7 +22,7 @@ static struct profile_site *site_of_stack(const struct call *call, struct site_s
   if (stack && !store_has_room_for_detail()) return site_of_stack(call, sort, 0);
   site = STORE_ADD(RECORD_SITE, profile_site, .api = store_ref(api_record(call_api(call))),
                    .function = store_text(function->name), .stack = stack, .kind = sort.kind,
-                   .work_kind = sort.work_kind, .traits = sort.traits);
+                   .work_kind = sort.work_kind, .traits = sort.traits, .thread = thread->number);
   map_put(&thread->sites, key, site);
   return site;
 }

@@ -25,6 +25,7 @@ static atomic_bool has_exit_key;
 
 static void give_up_slot(void *slot) {
   struct thread *thread = slot;
+  if (!process_is_current()) return;
   thread_record_end(thread);
   timeline_leave(thread);
   stack_thread_ended(thread);

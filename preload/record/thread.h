@@ -22,8 +22,7 @@ struct thread {
   profile_ref record_ref;
   uint32_t number;
   struct activity activity;
-  struct activity borrowed; // what other threads have done on its behalf
-  struct open_ranges *open_ranges;
+  struct range_nest *nest;
   struct profile_block *timeline_block;
   struct profile_counters *counters[API_LIMIT];
   struct profile_submissions **work_rows; // by the work's index
@@ -34,6 +33,7 @@ struct thread {
   struct stack_scratch *stack_scratch;
   struct thread_evidence *evidence;
   struct sampled_thread *sampled;
+  struct thread_communication *communication;
   // What has not gone into the history yet. All of it happened soon after `flushed_tick`.
   uint64_t unflushed[HISTORY_COLUMNS], flushed_tick, last_submission_tick;
   uint64_t next_flush_tick;
@@ -58,7 +58,7 @@ struct thread *thread_adopt(void);
 
 // NULL if this process is not traced, or memory ran out.
 static inline struct thread *thread_self(void) {
-  return LIKELY(thread_current) ? thread_current : thread_adopt();
+  return LIKELY(thread_current && process_is_current()) ? thread_current : thread_adopt();
 }
 
 // For the child's side of a fork.

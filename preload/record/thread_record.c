@@ -1,7 +1,6 @@
 #include "preload/record/thread_record.h"
 
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "preload/clock.h"
@@ -22,7 +21,7 @@ static PER_PROCESS atomic_uint record_count;
 
 // The main thread's time counts from the start of the process.
 static void take_over(struct profile_thread *record) {
-  record->tid = (int32_t)syscall(SYS_gettid);
+  record->tid = thread_id();
   record->start_tick = record->tid == getpid() ? 0 : ticks_now();
   record->end_tick = 0;
 }

@@ -15,7 +15,7 @@ static void name_owner(struct profile_block *block, const struct profile_block *
     block->tid = previous->tid;
     memcpy(block->thread_name, previous->thread_name, sizeof block->thread_name);
   } else {
-    block->tid = gettid();
+    block->tid = thread_id();
     prctl(PR_GET_NAME, block->thread_name);
   }
 }

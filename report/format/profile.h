@@ -156,6 +156,7 @@ struct profile_device {
   // Where only a sample is timed, the same for the commands that it stands for: their kernels'
   // summed time, how long that kept the device busy, and so for commands of all kinds.
   uint64_t sampled_kernel_ns, sampled_busy_ns, sampled_command_ns, sampled_active_ns;
+  uint64_t lone_kernel_ns, lone_command_ns; // timed without their neighbours, so not in the unions
 };
 
 // Rows with a `thread` are written by one thread at a time; readers add them up. The number is a
@@ -365,7 +366,8 @@ struct profile_site {
   // The device had nothing to run before one of its commands, and of that, it had not been
   // submitted yet.
   uint64_t idle_ns, late_ns;
-  profile_ref before, unused; // the site of the command before the longest such stretch
+  profile_ref before; // the site of the command before the longest such stretch
+  uint32_t thread;
   uint64_t longest_idle_ns;
   uint64_t skipped; // commands; see struct profile_work
   struct profile_sample sample;
@@ -396,7 +398,8 @@ struct profile_range {
   profile_ref name;
   uint32_t thread;
   uint64_t count, ticks, kernel_submissions, bytes_transferred, bytes_allocated;
-  profile_ref durations, unused; // in ticks; a later record
+  profile_ref durations; // in ticks >> duration_shift; a later record, or 0
+  uint32_t duration_shift;
   uint64_t device_ns;
 };
 

@@ -49,6 +49,8 @@ void settle_kernels(struct report *report) {
     kernel->median_ms = quantile_ms(kernel, 0.5);
     kernel->p95_ms = quantile_ms(kernel, 0.95);
     LIST_SORT(kernel->variants, longest_first);
+    const struct site_row *site = kernel->variants.count ? kernel->variants.rows[0]->site : NULL;
+    if (site) kernel->operator_name = site->stack->operator_name;
   }
   give_short_names(report);
 }

@@ -72,10 +72,11 @@ static void name_library_functions(struct report *report, struct arena *scratch)
       report->steady.length_ms > 0 ? report->steady.length_ms : report->totals.wall_ms;
   LIST_EACH (line, report->lines) {
     const struct likeness *all = map_get(&by_place, place_key(line));
+    struct stack *stack = (struct stack *)line->stack;
+    if (all->count == 1) stack->library_function = stack->operator_name;
     if (all->count < LEAST_STACKS_IN_A_LIBRARY ||
         all->weight_ms < least_share_of_a_library * whole_ms)
       continue;
-    struct stack *stack = (struct stack *)line->stack;
     stack->library_function = stack->operator_name;
     for (size_t i = all->shared; i < stack->lead && !stack->library_function; i++)
       stack->library_function = stack->frames[i]->function;

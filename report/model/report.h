@@ -37,6 +37,7 @@ struct variant_row {
 struct kernel_row {
   const char *api, *name; // demangled
   const char *short_name;
+  const char *operator_name;       // of a framework, that launches it; may be NULL
   uint64_t count;                  // in each process, the larger of submitted and completed
   uint64_t timed, covered;         // see struct work_totals
   uint64_t on_cpu_beside_gpu;      // launches on a CPU, by processes that had listed a GPU

@@ -106,18 +106,12 @@ static json_t *variants_value(const struct kernel_row *kernel) {
   return array;
 }
 
-// That of the line that launches its longest variant.
-static const char *operator_of(const struct kernel_row *kernel) {
-  const struct site_row *site = kernel->variants.count ? kernel->variants.rows[0]->site : NULL;
-  return site ? site->stack->operator_name : NULL;
-}
-
 ROW(kernel_value, kernel_row,
     OBJECT(TEXT("api", r->api), TEXT("name", r->name), COUNT("count", r->count),
            COUNT("timed", r->timed), MS("time_ms", r->time_ms), MS("min_ms", r->min_ms),
            MS("max_ms", r->max_ms), TEXT("short_name", r->short_name),
            MS("median_ms", r->median_ms), MS("p95_ms", r->p95_ms), MS("first_ms", r->first_ms),
-           "estimated", json_boolean(r->covered > r->timed), TEXT("operator", operator_of(r)),
+           "estimated", json_boolean(r->covered > r->timed), TEXT("operator", r->operator_name),
            "variants", variants_value(r)))
 
 static json_t *moved_value(const struct transfer_row *row, enum work_kind copy,
