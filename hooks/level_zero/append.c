@@ -7,8 +7,8 @@
 // Bounds our events on a list whose commands never finish.
 enum { MOST_TIMED = 1 << 16 };
 
-static void prepare(struct append *append, struct call *call, ze_command_list_handle_t handle,
-                    SIGNAL_AND_WAITS) {
+void append_begin(struct append *append, struct call *call, ze_command_list_handle_t handle,
+                  SIGNAL_AND_WAITS) {
   struct list *list = list_find(call, handle);
   struct event *event = event_find(call, signal);
   *append = (struct append){call, handle, list, signal, signal, .event = event};
@@ -16,6 +16,7 @@ static void prepare(struct append *append, struct call *call, ze_command_list_ha
     append->untimed = UNTIMED_UNKNOWN_LIST;
   } else if (list->immediate) {
     if (wait_count) atomic_store_explicit(&list->reaches_others, true, memory_order_relaxed);
+    if (UNLIKELY(list->synchronous)) call_may_block(call, CAUSE_WAITING);
     event_stop_borrowing(event, READ_IF_READY);
     if (UNLIKELY(capture_is_open()) && capture_may_take(call, list, event, wait_count, waits)) {
       append->untimed = UNTIMED_DURING_CAPTURE;
@@ -60,10 +61,8 @@ static enum untimed choose_event(struct append *append) {
   return TIMED;
 }
 
-void append_begin(struct append *append, struct call *call, ze_command_list_handle_t list,
-                  enum untimed untimed, SIGNAL_AND_WAITS) {
-  prepare(append, call, list, signal, wait_count, waits);
-  if (!append->untimed) append->untimed = untimed;
+void append_time(struct append *append, const struct work *work, uint64_t bytes) {
+  (void)work, (void)bytes;
   if (!append->untimed)
     append->untimed = options.device_time ? choose_event(append) : UNTIMED_NO_EVENT;
 }
@@ -143,10 +142,11 @@ static ze_result_t conclude_work(const struct append *append) {
 }
 
 static void add_launch(const struct append *append, struct work *kernel) {
-  if (is_recorded(append))
-    record(append, (struct recorded){.work = kernel});
-  else
-    submit(append, launch_record(append->call, kernel));
+  if (is_recorded(append)) return record(append, (struct recorded){.work = kernel});
+  struct submission submission = launch_record(append->call, kernel);
+  if (append->list && append->list->synchronous)
+    synchronous_launch_record(append->call, submission.site);
+  submit(append, submission);
 }
 
 ze_result_t append_launch(struct append *append, struct work *kernel) {
@@ -178,7 +178,7 @@ ze_result_t append_transfer(struct append *append, struct transfer *transfer) {
 
 struct append operation_begin(struct call *call, ze_command_list_handle_t list, SIGNAL_AND_WAITS) {
   struct append append;
-  prepare(&append, call, list, signal, wait_count, waits);
+  append_begin(&append, call, list, signal, wait_count, waits);
   return append;
 }
 

@@ -17,20 +17,24 @@ struct append {
   bool may_be_captured;
 };
 
-// For a kernel or transfer. Unless `untimed` is given, it tries to time it.
 void append_begin(struct append *append, struct call *call, ze_command_list_handle_t list,
-                  enum untimed untimed, SIGNAL_AND_WAITS);
+                  SIGNAL_AND_WAITS);
+
+// For a kernel or transfer, one of these two follows. `work` may be NULL, and `bytes` a guess.
+void append_time(struct append *append, const struct work *work, uint64_t bytes);
+static inline void append_leave_untimed(struct append *append, enum untimed reason) {
+  if (!append->untimed) append->untimed = reason;
+}
 
 // True if the call should be made again, without our event, which may be what the driver refused.
 bool append_retreat(struct append *append, ze_result_t result);
 
-// Begins the append of a timed command, and makes the real call. It is for a handler whose
-// parameters are `call`, `list`, the others given here, and SIGNAL_AND_WAITS.
-#define TIMED_APPEND(append, function, ...)                                                        \
+// Makes the real call after append_time. It is for a handler whose parameters are `call`, `list`,
+// the others given here, and SIGNAL_AND_WAITS.
+#define APPEND_FORWARD(append, function, ...)                                                      \
   ({                                                                                               \
     type_of_##function *real = call->real;                                                         \
     ze_result_t status;                                                                            \
-    append_begin(append, call, list, TIMED, signal, wait_count, waits);                            \
     call_start(call);                                                                              \
     do status = real(list, __VA_ARGS__, (append)->signal, wait_count, waits);                      \
     while (UNLIKELY(status) && append_retreat(append, status));                                    \

@@ -21,6 +21,7 @@ ze_result_t on_zeCommandQueueCreate(struct call *call, ze_context_handle_t conte
   if (!queue) return result;
   queue->synchronous = desc && desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
   queue->number = next_queue_number();
+  gpu_chosen(call, gpu_of(device));
   return result;
 }
 
@@ -35,6 +36,7 @@ ze_result_t on_zeCommandQueueDestroy(struct call *call, ze_command_queue_handle_
 struct run {
   const void *executor, *marker;
   uint16_t queue_number;
+  bool synchronous;
 };
 
 static struct recorded *last_with_own_event(const struct recording *recording) {
@@ -129,6 +131,7 @@ static void start_all(struct call *call, uint32_t count, ze_command_list_handle_
       start(call, list, run, site);
     }
   }
+  if (run.synchronous) synchronous_launch_record(call, site);
 }
 
 ze_result_t on_zeCommandQueueExecuteCommandLists(struct call *call,
@@ -136,10 +139,12 @@ ze_result_t on_zeCommandQueueExecuteCommandLists(struct call *call,
                                                  ze_command_list_handle_t *lists,
                                                  ze_fence_handle_t fence) {
   prepare_all(call, count, lists);
+  const struct queue *queue = registry_find(&queues, call->thread, handle);
+  if (queue && queue->synchronous) call_may_block(call, CAUSE_WAITING);
   ze_result_t result = forward_zeCommandQueueExecuteCommandLists(call, handle, count, lists, fence);
   if (result) return result;
-  const struct queue *queue = registry_find(&queues, call->thread, handle);
-  start_all(call, count, lists, (struct run){handle, fence, queue ? queue->number : 0});
+  start_all(call, count, lists,
+            (struct run){handle, fence, queue ? queue->number : 0, queue && queue->synchronous});
   if (queue && queue->synchronous)
     lists_collect_after_wait((struct finished){handle, 0, call->start + call->ticks});
   return result;
@@ -151,7 +156,9 @@ static ze_result_t end_append(struct append *append, ze_result_t result, uint32_
   if (!result && !append_was_captured(append)) {
     if (executor) executor->reaches_others = true;
     uint16_t number = executor ? executor->pending.row : 0;
-    start_all(append->call, count, lists, (struct run){append->handle, append->signal, number});
+    start_all(
+        append->call, count, lists,
+        (struct run){append->handle, append->signal, number, executor && executor->synchronous});
   }
   return operation_end(append, result, OPERATION_UNCOUNTED);
 }

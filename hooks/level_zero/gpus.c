@@ -1,10 +1,12 @@
 #include "hooks/level_zero/gpus.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "devices/describe.h"
 #include "hooks/common/registry.h"
 #include "level_zero_functions.h"
+#include "preload/record/choices.h"
 
 // What a listing told of a handle. A forked child keeps none of it.
 struct listed {
@@ -15,6 +17,7 @@ struct listed {
 
 static PER_PROCESS struct registry listings;
 static PER_PROCESS atomic_int roots_listed;
+static PER_PROCESS _Atomic ze_driver_handle_t listed_driver;
 // It only grows, so it is read without a lock.
 static PER_PROCESS struct gpu *_Atomic gpus;
 
@@ -23,7 +26,9 @@ static int id_of(ze_device_handle_t handle) {
   return listed ? listed->id : -1;
 }
 
-static void note_listed(ze_device_handle_t handle, ze_device_handle_t parent) {
+// `driver` is NULL for a sub-device.
+static void note_listed(ze_device_handle_t handle, ze_driver_handle_t driver,
+                        ze_device_handle_t parent) {
   if (registry_look_up(&listings, handle)) return;
   int id = parent ? id_of(parent) : roots_listed++;
   struct listed *listed = registry_add(&listings, handle, sizeof *listed);
@@ -32,15 +37,18 @@ static void note_listed(ze_device_handle_t handle, ze_device_handle_t parent) {
   listed->id = id;
   ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
   if (REAL_zeDeviceGetProperties && !REAL_zeDeviceGetProperties(handle, &properties) &&
-      properties.type == ZE_DEVICE_TYPE_GPU)
+      properties.type == ZE_DEVICE_TYPE_GPU) {
     gpu_listed();
+    if (driver) listed_driver = driver;
+  }
 }
 
 ze_result_t on_zeDeviceGet(struct call *call, ze_driver_handle_t driver, uint32_t *count,
                            ze_device_handle_t *devices) {
   bool has_room = count && *count && devices;
   ze_result_t result = forward_zeDeviceGet(call, driver, count, devices);
-  for (uint32_t i = 0; !result && has_room && i < *count; i++) note_listed(devices[i], NULL);
+  for (uint32_t i = 0; !result && has_room && i < *count; i++)
+    note_listed(devices[i], driver, NULL);
   return result;
 }
 
@@ -48,7 +56,8 @@ ze_result_t on_zeDeviceGetSubDevices(struct call *call, ze_device_handle_t paren
                                      ze_device_handle_t *devices) {
   bool has_room = count && *count && devices;
   ze_result_t result = forward_zeDeviceGetSubDevices(call, parent, count, devices);
-  for (uint32_t i = 0; !result && has_room && i < *count; i++) note_listed(devices[i], parent);
+  for (uint32_t i = 0; !result && has_room && i < *count; i++)
+    note_listed(devices[i], NULL, parent);
   return result;
 }
 
@@ -82,6 +91,32 @@ static __attribute__((noinline)) struct gpu *add(ze_device_handle_t handle) {
 
 struct gpu *gpu_of(ze_device_handle_t handle) {
   return handle ? find_from(gpus, handle) ?: add(handle) : NULL;
+}
+
+// Those of the driver that last showed the program a GPU.
+static unsigned count_gpus(char name[static ZE_MAX_DEVICE_NAME]) {
+  enum { MOST = 64 };
+  ze_driver_handle_t driver = listed_driver;
+  ze_device_handle_t devices[MOST];
+  uint32_t count = MOST, gpu_count = 0;
+  if (!driver || !REAL_zeDeviceGetProperties || REAL_zeDeviceGet(driver, &count, devices)) return 0;
+  for (uint32_t i = 0; i < count && i < MOST; i++) {
+    ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    if (REAL_zeDeviceGetProperties(devices[i], &properties) ||
+        properties.type != ZE_DEVICE_TYPE_GPU)
+      continue;
+    if (!gpu_count++) memcpy(name, properties.name, ZE_MAX_DEVICE_NAME - 1);
+  }
+  return gpu_count;
+}
+
+SLOW_PATH void gpu_chosen(const struct call *call, const struct gpu *gpu) {
+  static PER_PROCESS atomic_bool has_counted;
+  device_chosen(call, device_of(gpu));
+  if (atomic_exchange(&has_counted, true)) return;
+  char name[ZE_MAX_DEVICE_NAME] = "";
+  unsigned count = count_gpus(name);
+  if (count) host_gpus_record(&level_zero_api, count, name);
 }
 
 struct work *gpu_transfer_work(struct gpu *gpu, enum work_kind kind) {

@@ -16,6 +16,9 @@ struct gpu {
 // For a handle that the driver has accepted. NULL for NULL, or if memory ran out.
 struct gpu *gpu_of(ze_device_handle_t handle);
 
+// The program has made a queue or an immediate list on it. `gpu` may be NULL.
+void gpu_chosen(const struct call *call, const struct gpu *gpu);
+
 static inline struct device *device_of(const struct gpu *gpu) { return gpu ? gpu->device : NULL; }
 
 struct work *gpu_transfer_work(struct gpu *gpu, enum work_kind kind);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "preload/record/gaps.h"
+#include "preload/record/thread_record.h"
+#include "preload/store/store.h"
 
 PER_PROCESS struct registry level_zero_lists;
 
@@ -27,6 +29,11 @@ OUT_OF_LINE bool list_record(struct list *list, const struct recorded *command) 
   recording->timed += command->own_event != NULL;
   recording->has_work |= command->work != NULL;
   return true;
+}
+
+OUT_OF_LINE void synchronous_launch_record(struct call *call, profile_ref site) {
+  waiting_record(call, call->ticks);
+  if (site) ((struct profile_site *)store_record(site))->waiting_ticks += call->ticks;
 }
 
 void extras_count(const struct extras *extras) {

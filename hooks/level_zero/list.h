@@ -81,6 +81,9 @@ static inline void list_return_event(struct list *list, struct own_event *event)
 // Adds to a regular list's recording. False, with a gap, if memory ran out.
 bool list_record(struct list *list, const struct recorded *command);
 
+// On a synchronous list or queue, a call that launches returns only when the device is done.
+void synchronous_launch_record(struct call *call, profile_ref site);
+
 void extras_count(const struct extras *extras);
 
 // A number for the timeline's row of a new queue or immediate list.

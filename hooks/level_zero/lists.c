@@ -44,6 +44,7 @@ ze_result_t on_zeCommandListCreateImmediate(struct call *call, ze_context_handle
   if (!list) return result;
   set_order(list, desc && desc->flags & QUEUE_FLAG_IN_ORDER);
   list->may_be_in_order |= !desc;
+  gpu_chosen(call, list->gpu);
   return result;
 }
 

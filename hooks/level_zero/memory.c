@@ -56,6 +56,8 @@ ze_result_t on_zeMemFree(struct call *call, ze_context_handle_t context, void *a
 
 ze_result_t on_zeMemFreeExt(struct call *call, ze_context_handle_t context,
                             const ze_memory_free_ext_desc_t *desc, void *address) {
+  if (desc && desc->freePolicy & ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE)
+    call_may_block(call, CAUSE_WAITING);
   return RELEASE(call, pointer_key(address), forward_zeMemFreeExt(call, context, desc, address));
 }
 

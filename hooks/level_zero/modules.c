@@ -1,43 +1,91 @@
 // Modules: their builds, and their global variables, which copies can reach.
+#include "hooks/level_zero/modules.h"
 
+#include <stdlib.h>
+
+#include "hooks/common/registry.h"
 #include "level_zero_functions.h"
+#include "preload/record/builds.h"
 #include "preload/record/commands.h"
 #include "report/support/hash.h"
 
-static uint64_t hash_input(uint64_t hash, const void *input, size_t size, const char *flags,
-                           const ze_module_constants_t *constants) {
-  // Only the module says how large its constants are, so builds that have any cannot be compared.
-  if (!hash || !input || (constants && constants->numConstants)) return 0;
-  return hash_text(flags ?: "", hash_bytes(input, size, hash));
+struct module {
+  struct object object;
+  uint64_t hash;
+};
+
+static PER_PROCESS struct registry modules;
+
+uint64_t module_hash(ze_module_handle_t handle) {
+  const struct module *module = registry_look_up(&modules, handle);
+  return module ? module->hash : 0;
 }
 
-// The same source is rightly built once for each device, in each context.
-static uint64_t hash_source(ze_context_handle_t context, ze_device_handle_t device,
-                            const ze_module_desc_t *desc) {
-  uint64_t hash = hash_pair(hash_pair((uintptr_t)context, (uintptr_t)device), desc->format);
+struct code {
+  uint64_t hash;
+  // Only the module says how large its constants are, so builds that have any cannot be compared.
+  bool has_constants;
+};
+
+static void add_input(struct code *code, const void *input, size_t size, const char *flags,
+                      const ze_module_constants_t *constants) {
+  if (input) code->hash = hash_text(flags ?: "", hash_bytes(input, size, code->hash));
+  code->has_constants |= constants && constants->numConstants;
+}
+
+static struct code code_of(const ze_module_desc_t *desc) {
+  struct code code = {.hash = desc->format};
   const ze_module_program_exp_desc_t *program =
       chain_find(desc->pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
   if (!program)
-    return hash_input(hash, desc->pInputModule, desc->inputSize, desc->pBuildFlags,
-                      desc->pConstants);
-  for (uint32_t i = 0; i < program->count; i++)
-    hash = hash_input(hash, program->pInputModules[i], program->inputSizes[i],
-                      program->pBuildFlags ? program->pBuildFlags[i] : NULL,
-                      program->pConstants ? program->pConstants[i] : NULL);
-  return hash;
+    add_input(&code, desc->pInputModule, desc->inputSize, desc->pBuildFlags, desc->pConstants);
+  for (uint32_t i = 0; program && i < program->count; i++)
+    add_input(&code, program->pInputModules[i], program->inputSizes[i],
+              program->pBuildFlags ? program->pBuildFlags[i] : NULL,
+              program->pConstants ? program->pConstants[i] : NULL);
+  return code;
+}
+
+static void built(struct call *call, ze_context_handle_t context, ze_device_handle_t device,
+                  const ze_module_desc_t *desc, ze_module_handle_t handle) {
+  struct code code = code_of(desc);
+  struct module *module = registry_add(&modules, handle, sizeof *module);
+  if (module) module->hash = code.hash;
+  object_made(call, OBJECT_PROGRAM, handle);
+  // The same source is rightly built once for each device, in each context.
+  uint64_t target = hash_pair((uintptr_t)context, (uintptr_t)device);
+  compilation_record(call, code.has_constants ? 0 : hash_pair(code.hash, target));
+  if (desc->pInputModule && desc->format != ZE_MODULE_FORMAT_NATIVE)
+    build_source_record(call, desc->pInputModule, desc->inputSize, desc->pBuildFlags);
+}
+
+static void record_log(const struct call *call, ze_module_build_log_handle_t log) {
+  type_of_zeModuleBuildLogGetString *get = REAL_zeModuleBuildLogGetString;
+  size_t size = 0;
+  char *text = get && !get(log, &size, NULL) && size > 1 ? malloc(size) : NULL;
+  if (text && !get(log, &size, text)) build_log_record(call, text, size);
+  free(text);
 }
 
 ze_result_t on_zeModuleCreate(struct call *call, ze_context_handle_t context,
                               ze_device_handle_t device, const ze_module_desc_t *desc,
                               ze_module_handle_t *module, ze_module_build_log_handle_t *log) {
+  ze_module_build_log_handle_t own_log = NULL;
+  if (!log && REAL_zeModuleBuildLogDestroy) log = &own_log;
+  call_may_block(call, CAUSE_COMPILING);
   ze_result_t result = forward_zeModuleCreate(call, context, device, desc, module, log);
-  if (!result) compilation_record(call, hash_source(context, device, desc));
+  if (!result) built(call, context, device, desc, *module);
+  bool has_log = result == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
+                 result == ZE_RESULT_ERROR_MODULE_LINK_FAILURE;
+  if (has_log && log && *log) record_log(call, *log);
+  if (own_log) REAL_zeModuleBuildLogDestroy(own_log);
   return result;
 }
 
-ze_result_t on_zeModuleDynamicLink(struct call *call, uint32_t count, ze_module_handle_t *modules,
+ze_result_t on_zeModuleDynamicLink(struct call *call, uint32_t count, ze_module_handle_t *handles,
                                    ze_module_build_log_handle_t *log) {
-  ze_result_t result = forward_zeModuleDynamicLink(call, count, modules, log);
+  call_may_block(call, CAUSE_COMPILING);
+  ze_result_t result = forward_zeModuleDynamicLink(call, count, handles, log);
   if (!result) compilation_record(call, 0);
   return result;
 }
@@ -55,7 +103,9 @@ ze_result_t on_zeModuleGetGlobalPointer(struct call *call, ze_module_handle_t mo
 }
 
 ze_result_t on_zeModuleDestroy(struct call *call, ze_module_handle_t module) {
+  struct module *known = registry_withdraw(&modules, module);
   ze_result_t result = forward_zeModuleDestroy(call, module);
+  registry_conclude(&modules, known, module, !result);
   if (!result) allocations_free_owned(&level_zero_api, module, call->start);
   return result;
 }

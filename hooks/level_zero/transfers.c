@@ -7,6 +7,14 @@
 #include "level_zero_functions.h"
 #include "preload/options.h"
 
+// Begins an append and makes its real call: see APPEND_FORWARD. `bytes` may be a guess.
+#define TRANSFER(append, bytes, function, ...)                                                     \
+  ({                                                                                               \
+    append_begin(append, call, list, signal, wait_count, waits);                                   \
+    append_time(append, NULL, bytes);                                                              \
+    APPEND_FORWARD(append, function, __VA_ARGS__);                                                 \
+  })
+
 // A device and its own sub-device are not peers.
 static enum work_kind direction(struct location to, struct location from) {
   enum work_kind kind = copy_direction(to, from);
@@ -23,9 +31,8 @@ static bool host_can_read(const struct append *append, const void *address) {
          properties.type != ZE_MEMORY_TYPE_DEVICE;
 }
 
-// `whole` is where it reads, if it is contiguous at both ends.
 static ze_result_t end_copy(struct append *append, struct memory_key to_key,
-                            struct memory_key from_key, uint64_t bytes, const void *whole) {
+                            struct memory_key from_key, uint64_t bytes, bool is_contiguous) {
   struct location to = location_find(&level_zero_api, to_key);
   struct location from = location_find(&level_zero_api, from_key);
   enum work_kind kind = direction(to, from);
@@ -34,15 +41,19 @@ static ze_result_t end_copy(struct append *append, struct memory_key to_key,
                               .pageable = copy_is_pageable(to, from),
                               .crosses_devices = kind == WORK_PEER,
                               .written = {to_key, 0}};
-  if (options.hash_copies && kind == WORK_HOST_TO_DEVICE && whole && host_can_read(append, whole))
-    transfer.uploaded_data = whole;
+  if (is_contiguous && to.on_device != from.on_device)
+    transfer.host_data = (const void *)(uintptr_t)(to.on_device ? from_key : to_key).value;
+  if (UNLIKELY(options.hash_copies) && transfer.host_data) {
+    if (!host_can_read(append, transfer.host_data)) transfer.host_data = NULL;
+    if (to.on_device) transfer.uploaded_data = transfer.host_data;
+  }
   return append_transfer(append, &transfer);
 }
 
 static ze_result_t end_plain_copy(struct append *append, ze_result_t result, void *to,
                                   const void *from, size_t size) {
   if (result) return append_failed(append, result);
-  return end_copy(append, pointer_key(to), pointer_key(from), size, from);
+  return end_copy(append, pointer_key(to), pointer_key(from), size, true);
 }
 
 static ze_result_t end_write(struct append *append, ze_result_t result, enum work_kind kind,
@@ -59,7 +70,7 @@ HOT_PATH ze_result_t on_zeCommandListAppendMemoryCopy(struct call *call,
                                                       const void *from, size_t size,
                                                       SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result = TIMED_APPEND(&append, zeCommandListAppendMemoryCopy, to, from, size);
+  ze_result_t result = TRANSFER(&append, size, zeCommandListAppendMemoryCopy, to, from, size);
   return end_plain_copy(&append, result, to, from, size);
 }
 
@@ -69,7 +80,7 @@ ze_result_t on_zeCommandListAppendMemoryCopyWithParameters(struct call *call,
                                                            SIGNAL_AND_WAITS) {
   struct append append;
   ze_result_t result =
-      TIMED_APPEND(&append, zeCommandListAppendMemoryCopyWithParameters, to, from, size, next);
+      TRANSFER(&append, size, zeCommandListAppendMemoryCopyWithParameters, to, from, size, next);
   return end_plain_copy(&append, result, to, from, size);
 }
 
@@ -80,11 +91,15 @@ ze_result_t on_zeCommandListAppendMemoryCopyFromContext(struct call *call,
                                                         SIGNAL_AND_WAITS) {
   struct append append;
   ze_result_t result =
-      TIMED_APPEND(&append, zeCommandListAppendMemoryCopyFromContext, to, context, from, size);
+      TRANSFER(&append, size, zeCommandListAppendMemoryCopyFromContext, to, context, from, size);
   return end_plain_copy(&append, result, to, from, size);
 }
 
 // A region of depth 0 has two dimensions.
+static uint64_t region_bytes(const ze_copy_region_t *region) {
+  return region ? (uint64_t)region->width * region->height * (region->depth ?: 1) : 0;
+}
+
 static struct memory_key region_start(const void *base, const ze_copy_region_t *region,
                                       uint64_t pitch, uint64_t slice_pitch) {
   uint64_t slices = region->depth ? region->originZ * slice_pitch : 0;
@@ -98,12 +113,12 @@ ze_result_t on_zeCommandListAppendMemoryCopyRegion(struct call *call, ze_command
                                                    uint32_t pitch, uint32_t slice_pitch,
                                                    SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result = TIMED_APPEND(&append, zeCommandListAppendMemoryCopyRegion, to, to_region,
-                                    to_pitch, to_slice_pitch, from, region, pitch, slice_pitch);
+  ze_result_t result =
+      TRANSFER(&append, region_bytes(region), zeCommandListAppendMemoryCopyRegion, to, to_region,
+               to_pitch, to_slice_pitch, from, region, pitch, slice_pitch);
   if (result) return append_failed(&append, result);
   return end_copy(&append, region_start(to, to_region, to_pitch, to_slice_pitch),
-                  region_start(from, region, pitch, slice_pitch),
-                  (uint64_t)region->width * region->height * (region->depth ?: 1), NULL);
+                  region_start(from, region, pitch, slice_pitch), region_bytes(region), false);
 }
 
 ze_result_t on_zeCommandListAppendMemoryFill(struct call *call, ze_command_list_handle_t list,
@@ -111,7 +126,7 @@ ze_result_t on_zeCommandListAppendMemoryFill(struct call *call, ze_command_list_
                                              size_t size, SIGNAL_AND_WAITS) {
   struct append append;
   ze_result_t result =
-      TIMED_APPEND(&append, zeCommandListAppendMemoryFill, to, pattern, pattern_size, size);
+      TRANSFER(&append, size, zeCommandListAppendMemoryFill, to, pattern, pattern_size, size);
   return end_write(&append, result, WORK_FILL, to, size);
 }
 
@@ -121,15 +136,16 @@ ze_result_t on_zeCommandListAppendMemoryFillWithParameters(struct call *call,
                                                            size_t size, void *next,
                                                            SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result = TIMED_APPEND(&append, zeCommandListAppendMemoryFillWithParameters, to,
-                                    pattern, pattern_size, size, next);
+  ze_result_t result = TRANSFER(&append, size, zeCommandListAppendMemoryFillWithParameters, to,
+                                pattern, pattern_size, size, next);
   return end_write(&append, result, WORK_FILL, to, size);
 }
 
 ze_result_t on_zeCommandListAppendMemoryPrefetch(struct call *call, ze_command_list_handle_t list,
                                                  const void *address, size_t size) {
   struct append append;
-  append_begin(&append, call, list, UNTIMED_PREFETCH, NULL, 0, NULL);
+  append_begin(&append, call, list, NULL, 0, NULL);
+  append_leave_untimed(&append, UNTIMED_PREFETCH);
   ze_result_t result = forward_zeCommandListAppendMemoryPrefetch(call, list, address, size);
   return end_write(&append, result, WORK_MIGRATE, NULL, size);
 }
@@ -139,14 +155,15 @@ static ze_result_t end_image_copy(struct append *append, ze_result_t result, str
                                   struct memory_key from, ze_image_handle_t image,
                                   const ze_image_region_t *region) {
   if (result) return append_failed(append, result);
-  return end_copy(append, to, from, image_bytes(image, region), NULL);
+  return end_copy(append, to, from, image_bytes(image, region), false);
 }
 
 ze_result_t on_zeCommandListAppendImageCopy(struct call *call, ze_command_list_handle_t list,
                                             ze_image_handle_t to, ze_image_handle_t from,
                                             SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result = TIMED_APPEND(&append, zeCommandListAppendImageCopy, to, from);
+  ze_result_t result =
+      TRANSFER(&append, image_bytes(from, NULL), zeCommandListAppendImageCopy, to, from);
   return end_image_copy(&append, result, handle_key(to), handle_key(from), from, NULL);
 }
 
@@ -156,8 +173,8 @@ ze_result_t on_zeCommandListAppendImageCopyRegion(struct call *call, ze_command_
                                                   const ze_image_region_t *region,
                                                   SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result =
-      TIMED_APPEND(&append, zeCommandListAppendImageCopyRegion, to, from, to_region, region);
+  ze_result_t result = TRANSFER(&append, image_bytes(from, region),
+                                zeCommandListAppendImageCopyRegion, to, from, to_region, region);
   return end_image_copy(&append, result, handle_key(to), handle_key(from), from, region);
 }
 
@@ -167,8 +184,8 @@ ze_result_t on_zeCommandListAppendImageCopyToMemory(struct call *call,
                                                     const ze_image_region_t *region,
                                                     SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result =
-      TIMED_APPEND(&append, zeCommandListAppendImageCopyToMemory, to, from, region);
+  ze_result_t result = TRANSFER(&append, image_bytes(from, region),
+                                zeCommandListAppendImageCopyToMemory, to, from, region);
   return end_image_copy(&append, result, pointer_key(to), handle_key(from), from, region);
 }
 
@@ -176,8 +193,9 @@ ze_result_t on_zeCommandListAppendImageCopyToMemoryExt(
     struct call *call, ze_command_list_handle_t list, void *to, ze_image_handle_t from,
     const ze_image_region_t *region, uint32_t pitch, uint32_t slice_pitch, SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result = TIMED_APPEND(&append, zeCommandListAppendImageCopyToMemoryExt, to, from,
-                                    region, pitch, slice_pitch);
+  ze_result_t result =
+      TRANSFER(&append, image_bytes(from, region), zeCommandListAppendImageCopyToMemoryExt, to,
+               from, region, pitch, slice_pitch);
   return end_image_copy(&append, result, pointer_key(to), handle_key(from), from, region);
 }
 
@@ -187,8 +205,8 @@ ze_result_t on_zeCommandListAppendImageCopyFromMemory(struct call *call,
                                                       const ze_image_region_t *region,
                                                       SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result =
-      TIMED_APPEND(&append, zeCommandListAppendImageCopyFromMemory, to, from, region);
+  ze_result_t result = TRANSFER(&append, image_bytes(to, region),
+                                zeCommandListAppendImageCopyFromMemory, to, from, region);
   return end_image_copy(&append, result, handle_key(to), pointer_key(from), to, region);
 }
 
@@ -196,7 +214,8 @@ ze_result_t on_zeCommandListAppendImageCopyFromMemoryExt(
     struct call *call, ze_command_list_handle_t list, ze_image_handle_t to, const void *from,
     const ze_image_region_t *region, uint32_t pitch, uint32_t slice_pitch, SIGNAL_AND_WAITS) {
   struct append append;
-  ze_result_t result = TIMED_APPEND(&append, zeCommandListAppendImageCopyFromMemoryExt, to, from,
-                                    region, pitch, slice_pitch);
+  ze_result_t result =
+      TRANSFER(&append, image_bytes(to, region), zeCommandListAppendImageCopyFromMemoryExt, to,
+               from, region, pitch, slice_pitch);
   return end_image_copy(&append, result, handle_key(to), pointer_key(from), to, region);
 }

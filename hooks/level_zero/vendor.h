@@ -4,6 +4,7 @@
 #include <level_zero/ze_api.h>
 
 #include "preload/api.h"
+#include "preload/record/objects.h"
 
 extern const struct api level_zero_api;
 

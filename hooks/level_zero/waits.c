@@ -33,6 +33,7 @@ ze_result_t on_zeCommandListHostSynchronize(struct call *call, ze_command_list_h
                                             uint64_t timeout) {
   struct list *list = list_find(call, handle);
   uint64_t next = list && list->immediate ? pending_next(&list->pending) : 0;
+  if (timeout) call_may_block(call, CAUSE_WAITING);
   ze_result_t result = forward_zeCommandListHostSynchronize(call, handle, timeout);
   if (!count_wait(call, result, timeout)) return result;
   if (list) pending_finished_below(&list->pending, next);
@@ -42,12 +43,14 @@ ze_result_t on_zeCommandListHostSynchronize(struct call *call, ze_command_list_h
 
 ze_result_t on_zeCommandQueueSynchronize(struct call *call, ze_command_queue_handle_t queue,
                                          uint64_t timeout) {
+  if (timeout) call_may_block(call, CAUSE_WAITING);
   ze_result_t result = forward_zeCommandQueueSynchronize(call, queue, timeout);
   if (count_wait(call, result, timeout)) has_finished(call, queue);
   return result;
 }
 
 ze_result_t on_zeDeviceSynchronize(struct call *call, ze_device_handle_t device) {
+  call_may_block(call, CAUSE_WAITING);
   ze_result_t result = forward_zeDeviceSynchronize(call, device);
   if (count_wait(call, result, UINT64_MAX)) has_finished(call, device);
   return result;
@@ -55,6 +58,7 @@ ze_result_t on_zeDeviceSynchronize(struct call *call, ze_device_handle_t device)
 
 ze_result_t on_zeFenceHostSynchronize(struct call *call, ze_fence_handle_t fence,
                                       uint64_t timeout) {
+  if (timeout) call_may_block(call, CAUSE_WAITING);
   ze_result_t result = forward_zeFenceHostSynchronize(call, fence, timeout);
   if (count_wait(call, result, timeout)) has_finished(call, fence);
   return result;
@@ -68,6 +72,7 @@ ze_result_t on_zeFenceQueryStatus(struct call *call, ze_fence_handle_t fence) {
 
 ze_result_t on_zeEventHostSynchronize(struct call *call, ze_event_handle_t event,
                                       uint64_t timeout) {
+  if (timeout) call_may_block(call, CAUSE_WAITING);
   ze_result_t result = forward_zeEventHostSynchronize(call, event, timeout);
   if (count_wait(call, result, timeout)) event_has_finished(call, event);
   return result;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "hooks/opencl/queues.h"
+#include "hooks/opencl/kernels.h"
 #include "hooks/sycl.h"
 #include "opencl_tables.h"
 #include "preload/record/gaps.h"
@@ -10,6 +10,7 @@
 static enum outcome outcome_of(const struct function *function, int status) {
   switch (status) {
   case CL_DEVICE_NOT_FOUND: return OUTCOME_PROBE;
+  case CL_INVALID_KERNEL_NAME: return opencl_name_is_probe ? OUTCOME_PROBE : OUTCOME_FAILURE;
   case CL_INVALID_VALUE:
   case CL_INVALID_OPERATION:
   case CL_PROFILING_INFO_NOT_AVAILABLE:

@@ -17,6 +17,7 @@ struct command {
 #define EVENT_PARAMETERS cl_uint wait_count, const cl_event *wait_list, cl_event *event
 #define COMMAND_ON(queue)                                                                          \
   { call, queue, queue_find(call->thread, queue), event, NULL, wait_count > 0 }
+#define TRANSFER_ON(queue, kind, bytes) COMMAND_ON(queue)
 #define EVENT_ARGUMENTS(command) wait_count, wait_list, command_event(&(command))
 
 // The program's event if it asks for one, otherwise ours if the command is to be timed.
@@ -28,7 +29,7 @@ static inline cl_event *command_event(struct command *command) {
 static inline bool command_succeeded(struct command *command, cl_int status) {
   if (UNLIKELY(status)) return false;
   if (UNLIKELY(!command->queue)) command->queue = queue_of(command->call->thread, command->handle);
-  if (command->programs_event) counter_add(&opencl_api, COUNTER_EVENT_SIGNALS, 1);
+  if (command->programs_event) opencl_event_given(command->call, command->programs_event);
   if (command->waits_for_events && command->queue)
     atomic_store_explicit(&command->queue->waits_for_others, true, memory_order_relaxed);
   return true;
@@ -68,7 +69,7 @@ void command_transfers(struct command *command, enum work_kind kind, struct tran
 
 // The bytes in a region of a buffer, and of an image.
 static inline uint64_t region_volume(const size_t *region) {
-  return (uint64_t)region[0] * region[1] * region[2];
+  return region ? (uint64_t)region[0] * region[1] * region[2] : 0;
 }
 uint64_t image_region_bytes(cl_mem image, const size_t *region);
 

@@ -207,6 +207,7 @@ cl_int on_clEnqueueCommandBufferKHR(struct call *call, cl_uint queue_count,
     command_succeeded(&command, status);
     count_run(buffer, &command, whole);
   } else {
+    if (event) opencl_event_given(call, event);
     GAP_RECORD_ONCE("command_buffer_unknown", "the commands of a command buffer whose creation was "
                                               "not seen are not counted");
   }

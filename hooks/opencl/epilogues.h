@@ -3,7 +3,8 @@
 
 #include "hooks/opencl/vendor.h"
 #include "preload/record/commands.h"
-#include "preload/record/handle_cache.h"
+#include "preload/record/objects.h"
+#include "preload/record/user_events.h"
 
 extern const struct api opencl_api;
 
@@ -14,5 +15,12 @@ static inline const void *dispatch_table_of(const void *object) {
   return object ? *(const void *const *)object : NULL;
 }
 
-// Counts a command that is neither a launch nor a transfer.
-void opencl_command_queued(cl_command_queue queue, bool waits_for_events, bool signals_event);
+// After a command has given the program an event.
+static inline void opencl_event_given(const struct call *call, const cl_event *event) {
+  counter_add(&opencl_api, COUNTER_EVENT_SIGNALS, 1);
+  object_made(call, OBJECT_EVENT, *event);
+}
+
+// Counts a command that is neither a launch nor a transfer. `event` may be NULL.
+void opencl_command_queued(const struct call *call, cl_command_queue queue, bool waits_for_events,
+                           const cl_event *event);

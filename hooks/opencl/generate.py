@@ -56,10 +56,29 @@ TWINS = {
 }
 
 EPILOGUES = {
-    r"clCreateContext.*": "handle_cache_invalidate();",
     r"clCreateProgramWith(Binary|IL|ILKHR|BuiltInKernels)": "compilation_record(call, 0);",
-    r"clSetUserEventStatus": "counter_add(&opencl_api, COUNTER_EVENT_SIGNALS, 1);",
+    r"clCreateUserEvent": "user_event_made(call, result);",
+    r"clSetUserEventStatus": "counter_add(&opencl_api, COUNTER_EVENT_SIGNALS, 1);"
+    "user_event_set(event);",
     r"clEnqueue(Barrier.*|WaitForEvents)": "counter_add(&opencl_api, COUNTER_QUEUED_BARRIERS, 1);",
+}
+
+# The functions that may take long whatever their arguments, and why.
+MAY_BLOCK = {
+    r"clFinish|clWaitForEvents": "CAUSE_WAITING",
+    r"cl(Build|Compile|Link)Program|clCreateProgramWith(Binary|IL|ILKHR)": "CAUSE_COMPILING",
+}
+
+# By the type's name in clRetain and clRelease: its kind of object, and the functions that return a
+# new one. The handlers of the others record theirs.
+OBJECTS = {
+    "Event": ("OBJECT_EVENT", r"clCreateUserEvent|clCreateEventFrom\w+"),
+    "Kernel": ("OBJECT_KERNEL", r"clCreateKernel|clCloneKernel"),
+    "Program": ("OBJECT_PROGRAM", r"clCreateProgram\w+"),
+    "CommandQueue": ("OBJECT_QUEUE", r""),
+    "Context": ("OBJECT_CONTEXT", r"clCreateContext\w*"),
+    "Sampler": ("OBJECT_SAMPLER", r"clCreateSampler\w*"),
+    "CommandBufferKHR": ("OBJECT_GRAPH", r"cl(Create|Remap)CommandBufferKHR"),
 }
 
 # Beside what loaders dispatch, the extensions that allocate, submit or load.
@@ -115,6 +134,8 @@ def describe_result(function: Function) -> None:
         function.when_missing = "return NULL;"
     if function.symbol == "clSVMAlloc":
         function.status = "result ? 0 : CL_INVALID_BUFFER_SIZE"
+    if function.symbol == "clLinkProgram":
+        function.status = "result && *errcode_ret != CL_LINK_PROGRAM_FAILURE ? 0 : *errcode_ret"
     if function.symbol == "clGetPlatformIDs":
         function.when_missing = (
             "if (num_platforms) *num_platforms = 0; return CL_PLATFORM_NOT_FOUND_KHR;"
@@ -131,8 +152,37 @@ def dispatching_object(function: Function) -> str:
     return function.arguments[0] if has_handle else ""
 
 
-def describe(function: Function, handlers: set[str]) -> None:
+def describe_objects(function: Function) -> None:
+    for name, (kind, makers) in OBJECTS.items():
+        if re.fullmatch(makers, function.symbol):
+            function.epilogue += f"object_made(call, {kind}, result);"
+        elif function.symbol == f"clRetain{name}":
+            function.epilogue += f"object_retained({kind}, {function.arguments[0]});"
+        elif function.symbol == f"clRelease{name}":
+            function.prologue += f"object_released({kind}, {function.arguments[0]});"
+
+
+def describe_waiting(function: Function) -> None:
     symbol, arguments = function.symbol, function.arguments
+    for pattern, cause in MAY_BLOCK.items():
+        if re.fullmatch(pattern, symbol):
+            function.prologue += f"call_may_block(call, {cause});"
+    for name in arguments:
+        if name.startswith("blocking"):
+            function.prologue += f"if ({name}) {{ call_may_block(call, CAUSE_WAITING); }}"
+    lists = [
+        i for i, each in enumerate(function.parameters) if re.match(r"const cl_event ?\*", each)
+    ]
+    waits = arguments[lists[0]] if lists else "false"
+    if lists:
+        function.prologue += f"user_events_awaited(call, {waits}, {arguments[lists[0] - 1]});"
+    if symbol.startswith("clEnqueue") and not function.handler:
+        event = "event" if "event" in arguments else "NULL"
+        function.epilogue += f"opencl_command_queued(call, {arguments[0]}, {waits}, {event});"
+
+
+def describe(function: Function, handlers: set[str]) -> None:
+    symbol = function.symbol
     describe_result(function)
     if handle := dispatching_object(function):
         function.nested_from = f"dispatch_table_of({handle})"
@@ -141,11 +191,8 @@ def describe(function: Function, handlers: set[str]) -> None:
     function.epilogue = "".join(
         code for pattern, code in EPILOGUES.items() if re.fullmatch(pattern, symbol)
     )
-    if symbol.startswith("clEnqueue") and not function.handler:
-        lists = [each for each in function.parameters if re.match(r"const cl_event ?\*", each)]
-        waits = arguments[function.parameters.index(lists[0])] if lists else "false"
-        signals = "event" if "event" in arguments else "false"
-        function.epilogue += f"opencl_command_queued({arguments[0]}, {waits}, {signals});"
+    describe_objects(function)
+    describe_waiting(function)
 
 
 def write_tables(text: str, dispatched: list[str], directory: Path) -> None:

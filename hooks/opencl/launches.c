@@ -3,8 +3,33 @@
 #include "hooks/opencl/command.h"
 #include "hooks/opencl/kernels.h"
 
-static inline void launched(struct command *command, cl_kernel kernel) {
-  struct work *work = opencl_kernel_work(command->call->thread, command->queue, kernel);
+static uint32_t saturated(size_t value) { return value < UINT32_MAX ? value : UINT32_MAX; }
+
+// The arguments have not been checked yet.
+static struct launch_shape shape_of(cl_uint dimensions, const size_t *global, const size_t *local) {
+  uint32_t side = local != NULL;
+  struct launch_shape shape = {{1, 1, 1}, {side, side, side}};
+  for (cl_uint i = 0; i < dimensions; i++) {
+    uint32_t items = global ? saturated(global[i]) : 0, block = local ? saturated(local[i]) : 0;
+    shape.grid[i] = block ? items / block + (items % block != 0) : items;
+    shape.block[i] = block;
+  }
+  return shape;
+}
+
+// Its work, if that can be had before the driver has accepted the handles.
+static inline struct work *known_work(const struct command *command, cl_kernel kernel,
+                                      const struct launch_shape *shape) {
+  struct thread *thread = command->call->thread;
+  struct work *work = opencl_kernel_known(thread, command->queue, kernel);
+  return LIKELY(work && command->queue) ? work_with_shape(thread, work, shape) : NULL;
+}
+
+static inline void launched(struct command *command, struct work *work, cl_kernel kernel,
+                            const struct launch_shape *shape) {
+  struct thread *thread = command->call->thread;
+  if (UNLIKELY(!work))
+    work = work_with_shape(thread, opencl_kernel_work(thread, command->queue, kernel), shape);
   command_await(command, launch_record(command->call, work));
 }
 
@@ -13,17 +38,21 @@ HOT_PATH cl_int on_clEnqueueNDRangeKernel(struct call *call, cl_command_queue qu
                                           const size_t *offset, const size_t *global,
                                           const size_t *local, EVENT_PARAMETERS) {
   struct command command = COMMAND_ON(queue);
+  struct launch_shape shape = shape_of(dimensions <= 3 ? dimensions : 0, global, local);
+  struct work *work = known_work(&command, kernel, &shape);
   cl_int status = forward_clEnqueueNDRangeKernel(call, queue, kernel, dimensions, offset, global,
                                                  local, EVENT_ARGUMENTS(command));
-  if (command_succeeded(&command, status)) launched(&command, kernel);
+  if (command_succeeded(&command, status)) launched(&command, work, kernel, &shape);
   return status;
 }
 
 cl_int on_clEnqueueTask(struct call *call, cl_command_queue queue, cl_kernel kernel,
                         EVENT_PARAMETERS) {
+  static const struct launch_shape shape = {{1, 1, 1}, {1, 1, 1}};
   struct command command = COMMAND_ON(queue);
+  struct work *work = known_work(&command, kernel, &shape);
   cl_int status = forward_clEnqueueTask(call, queue, kernel, EVENT_ARGUMENTS(command));
-  if (command_succeeded(&command, status)) launched(&command, kernel);
+  if (command_succeeded(&command, status)) launched(&command, work, kernel, &shape);
   return status;
 }
 

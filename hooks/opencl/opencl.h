@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opencl_functions.h"
+#include "preload/record/handle_cache.h"
 
 // What lies below our layer, once a loader has installed it.
 extern const cl_icd_dispatch *_Atomic below_layer;

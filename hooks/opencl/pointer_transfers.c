@@ -1,4 +1,4 @@
-// Copies, fills, maps and migrations of SVM and of Intel's USM.
+// Copies, fills and migrations of SVM and of Intel's USM.
 
 #include "hooks/opencl/command.h"
 
@@ -10,25 +10,27 @@ cl_int on_clEnqueueSVMMemcpy(struct call *call, cl_command_queue queue, cl_bool 
                              const void *from, size_t size, EVENT_PARAMETERS) {
   // Given a place for an event, PoCL 7.1 writes into that event even when the call fails.
   static max_align_t decoy[128];
-  struct command command = COMMAND_ON(queue);
+  enum work_kind kind = direction_between(to, from);
+  struct command command = TRANSFER_ON(queue, kind, size);
   command.own_event = (cl_event)decoy;
   cl_int status =
       forward_clEnqueueSVMMemcpy(call, queue, blocking, to, from, size, EVENT_ARGUMENTS(command));
   if (command.own_event == (cl_event)decoy) command.own_event = NULL;
   if (!command_succeeded(&command, status)) return status;
-  enum work_kind kind = direction_between(to, from);
+  const void *host = kind == WORK_HOST_TO_DEVICE ? from : kind == WORK_DEVICE_TO_HOST ? to : NULL;
   command_transfers(&command, kind,
                     &(struct transfer){.bytes = size,
                                        .blocking = blocking,
                                        .written = place_at(to),
-                                       .uploaded_data = kind == WORK_HOST_TO_DEVICE ? from : NULL});
+                                       .uploaded_data = kind == WORK_HOST_TO_DEVICE ? from : NULL,
+                                       .host_data = host});
   return status;
 }
 
 cl_int on_clEnqueueSVMMemFill(struct call *call, cl_command_queue queue, void *to,
                               const void *pattern, size_t pattern_size, size_t size,
                               EVENT_PARAMETERS) {
-  struct command command = COMMAND_ON(queue);
+  struct command command = TRANSFER_ON(queue, WORK_FILL, size);
   cl_int status = forward_clEnqueueSVMMemFill(call, queue, to, pattern, pattern_size, size,
                                               EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -39,26 +41,12 @@ cl_int on_clEnqueueSVMMemFill(struct call *call, cl_command_queue queue, void *t
 
 cl_int on_clEnqueueMemsetINTEL(struct call *call, cl_command_queue queue, void *to, cl_int value,
                                size_t size, EVENT_PARAMETERS) {
-  struct command command = COMMAND_ON(queue);
+  struct command command = TRANSFER_ON(queue, WORK_FILL, size);
   cl_int status =
       forward_clEnqueueMemsetINTEL(call, queue, to, value, size, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
     command_transfers(&command, WORK_FILL,
                       &(struct transfer){.bytes = size, .written = place_at(to)});
-  return status;
-}
-
-cl_int on_clEnqueueSVMMap(struct call *call, cl_command_queue queue, cl_bool blocking,
-                          cl_map_flags flags, void *pointer, size_t size, EVENT_PARAMETERS) {
-  struct command command = COMMAND_ON(queue);
-  cl_int status = forward_clEnqueueSVMMap(call, queue, blocking, flags, pointer, size,
-                                          EVENT_ARGUMENTS(command));
-  if (command_succeeded(&command, status))
-    command_transfers(
-        &command, WORK_MAP,
-        &(struct transfer){.bytes = size,
-                           .blocking = blocking,
-                           .written = place_at(flags == CL_MAP_READ ? NULL : pointer)});
   return status;
 }
 
@@ -73,7 +61,7 @@ static uint64_t migrated_bytes(const void *pointer, size_t size) {
 cl_int on_clEnqueueSVMMigrateMem(struct call *call, cl_command_queue queue, cl_uint count,
                                  const void **pointers, const size_t *sizes,
                                  cl_mem_migration_flags flags, EVENT_PARAMETERS) {
-  struct command command = COMMAND_ON(queue);
+  struct command command = TRANSFER_ON(queue, WORK_MIGRATE, 0);
   cl_int status = forward_clEnqueueSVMMigrateMem(call, queue, count, pointers, sizes, flags,
                                                  EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -86,7 +74,7 @@ cl_int on_clEnqueueSVMMigrateMem(struct call *call, cl_command_queue queue, cl_u
 
 cl_int on_clEnqueueMigrateMemINTEL(struct call *call, cl_command_queue queue, const void *pointer,
                                    size_t size, cl_mem_migration_flags flags, EVENT_PARAMETERS) {
-  struct command command = COMMAND_ON(queue);
+  struct command command = TRANSFER_ON(queue, WORK_MIGRATE, size);
   cl_int status =
       forward_clEnqueueMigrateMemINTEL(call, queue, pointer, size, flags, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))

@@ -15,6 +15,7 @@ static struct queue *finish_creating(struct call *call, cl_command_queue handle,
                                      cl_int *status_ret, bool hides) {
   call_end(call, handle ? 0 : status);
   if (status_ret) *status_ret = status;
+  object_made(call, OBJECT_QUEUE, handle);
   struct queue *queue = handle ? queue_register(call->thread, handle) : NULL;
   if (queue) queue->hides_profiling = hides;
   return queue;

@@ -66,9 +66,10 @@ cl_int on_clReleaseContext(struct call *call, cl_context context) {
   return forward_clReleaseContext(call, context);
 }
 
-void opencl_command_queued(cl_command_queue handle, bool waits_for_events, bool signals_event) {
+void opencl_command_queued(const struct call *call, cl_command_queue handle, bool waits_for_events,
+                           const cl_event *event) {
   counter_add(&opencl_api, COUNTER_QUEUE_OPERATIONS, 1);
-  if (signals_event) counter_add(&opencl_api, COUNTER_EVENT_SIGNALS, 1);
-  struct queue *queue = waits_for_events ? queue_of(thread_current, handle) : NULL;
+  if (event) opencl_event_given(call, event);
+  struct queue *queue = waits_for_events ? queue_of(call->thread, handle) : NULL;
   if (queue) queue->waits_for_others = true;
 }

@@ -63,6 +63,8 @@ void on_clSVMFree(struct call *call, cl_context context, void *pointer) {
 
 cl_int on_clMemFreeINTEL(struct call *call, cl_context context, void *pointer) {
   struct release release = begin_freeing(pointer);
+  if (call->function == &opencl_library.functions[opencl_clMemBlockingFreeINTEL])
+    call_may_block(call, CAUSE_WAITING);
   cl_int status = forward_clMemFreeINTEL(call, context, pointer);
   release_end(call, release, !status);
   return status;
@@ -86,6 +88,6 @@ cl_int on_clEnqueueSVMFree(struct call *call, cl_command_queue queue, cl_uint co
   if (status)
     free(relay);
   else
-    opencl_command_queued(queue, wait_count, event);
+    opencl_command_queued(call, queue, wait_count, event);
   return status;
 }

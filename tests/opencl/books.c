@@ -6,7 +6,18 @@
 
 enum { OBJECTS = 24, HOST_BYTES = 1 << 16, ALIGNMENT = 1024, MOST_THREADS = 8 };
 enum kind { DEVICE, HOST, SHARED, KINDS };
-enum direction { TO_DEVICE, TO_HOST, ON_DEVICE, ON_HOST, FILL, MAP, MIGRATE, INITIAL, DIRECTIONS };
+enum direction {
+  TO_DEVICE,
+  TO_HOST,
+  ON_DEVICE,
+  ON_HOST,
+  FILL,
+  MAP,
+  UNMAP,
+  MIGRATE,
+  INITIAL,
+  DIRECTIONS
+};
 
 static struct rig rig;
 static bool has_svm, serial;
@@ -205,6 +216,7 @@ static void use_buffer(struct worker *worker, const struct object *object,
   case 5: {
     void *mapped = MADE(clEnqueueMapBuffer, queue, buffer, CL_TRUE, CL_MAP_READ, 0, size, EVENTS);
     OK(clEnqueueUnmapMemObject(queue, buffer, mapped, EVENTS));
+    moved(UNMAP, size);
     return moved(MAP, size);
   }
   case 6:
@@ -254,6 +266,7 @@ static void use_image(struct worker *worker, const struct object *object,
     void *mapped = MADE(clEnqueueMapImage, queue, image, CL_TRUE, CL_MAP_READ, zero, box, &row,
                         &slice, EVENTS);
     OK(clEnqueueUnmapMemObject(queue, image, mapped, EVENTS));
+    moved(UNMAP, bytes);
     return moved(MAP, bytes);
   }
   case 4:
@@ -286,6 +299,7 @@ static void use_svm(struct worker *worker, const struct object *object) {
   default:
     OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, inside, size, EVENTS));
     OK(clEnqueueSVMUnmap(queue, inside, EVENTS));
+    moved(UNMAP, size);
     return moved(MAP, size);
   }
 }
@@ -345,7 +359,7 @@ static void *work(void *worker) {
 static void print_books(void) {
   static const char *const directions[] = {"host_to_device", "device_to_host", "device_to_device",
                                            "host_to_host",   "fill",           "map",
-                                           "migrate",        "initial_copy"};
+                                           "unmap",          "migrate",        "initial_copy"};
   uint64_t launches = books.launches[0] + books.launches[1], copies = 0, copied = 0;
   printf("{\"transfers\": {");
   for (int i = 0; i < DIRECTIONS; i++) {

@@ -51,7 +51,7 @@ static ze_result_t give_text(const char *text, size_t *size, char *out) {
 }
 
 static ze_result_t get_log(ze_module_build_log_handle_t log, size_t *size, char *out) {
-  return give_text("", size, out);
+  return give_text("error: the module is bad", size, out);
 }
 
 TABLE(ModuleBuildLog, module_build_log) {
