@@ -11,6 +11,7 @@
 #include "preload/record/thread_record.h"
 #include "preload/record/uploads.h"
 #include "preload/stack/stack.h"
+#include "preload/store/store.h"
 
 // An allocation, or a view of one.
 struct allocation {
@@ -19,7 +20,8 @@ struct allocation {
   struct account *account; // NULL for a view
   struct device *device;
   const void *owner;
-  struct allocation *parent; // of a view; the next in the list of spares
+  struct allocation *parent;                   // of a view; the next in the free list
+  struct allocation *next_owned, **owned_link; // its place in its owner's list
   uint64_t offset_in_parent;
   struct uploads *uploads;
   uint32_t references, views; // live while either is not 0
@@ -28,33 +30,63 @@ struct allocation {
   bool ends_parent; // once retired: its parent was retired with it
 };
 
-enum { SHELF_SIZE = 256 };
-
-struct shelf {
-  struct shelf *next;
-  struct allocation allocations[SHELF_SIZE];
-};
+enum { SLAB_SIZE = 256 };
 
 static PER_PROCESS struct {
   struct map by_handle[API_LIMIT];
   struct address_node *by_address[API_LIMIT];
-  struct shelf *shelves;
-  struct allocation *spares;
+  struct map by_owner[API_LIMIT]; // to the head of a list
+  struct allocation *free_list;
+  struct slab {
+    struct slab *next;
+    struct allocation allocations[SLAB_SIZE];
+  } * slabs;
 } books;
 
-static struct allocation *take_spare(void) {
-  if (!books.spares) {
-    struct shelf *shelf = calloc(1, sizeof *shelf);
-    if (!shelf) return NULL;
-    shelf->next = books.shelves;
-    books.shelves = shelf;
-    for (size_t i = 0; i + 1 < SHELF_SIZE; i++)
-      shelf->allocations[i].parent = &shelf->allocations[i + 1];
-    books.spares = shelf->allocations;
-  }
-  struct allocation *spare = books.spares;
-  books.spares = spare->parent;
-  return spare;
+SLOW_PATH static bool add_slab(void) {
+  struct slab *slab = calloc(1, sizeof *slab);
+  if (!slab) return false;
+  slab->next = books.slabs;
+  books.slabs = slab;
+  for (size_t i = 0; i + 1 < SLAB_SIZE; i++)
+    slab->allocations[i].parent = &slab->allocations[i + 1];
+  books.free_list = slab->allocations;
+  return true;
+}
+
+static struct allocation *take_from_free_list(void) {
+  if (UNLIKELY(!books.free_list) && !add_slab()) return NULL;
+  struct allocation *taken = books.free_list;
+  books.free_list = taken->parent;
+  return taken;
+}
+
+SLOW_PATH static struct allocation **add_owner(size_t api, const void *owner) {
+  struct allocation **head = calloc(1, sizeof(struct allocation *));
+  if (head && map_put(&books.by_owner[api], (uintptr_t)owner, head)) return head;
+  free(head);
+  gap_out_of_memory();
+  return NULL;
+}
+
+static void link_to_owner(struct allocation *allocation) {
+  const void *owner = allocation->owner;
+  struct allocation **head = NULL;
+  if (owner)
+    head = map_get(&books.by_owner[allocation->api], (uintptr_t)owner)
+               ?: add_owner(allocation->api, owner);
+  allocation->owned_link = head;
+  if (!head) return;
+  allocation->next_owned = *head;
+  if (*head) (*head)->owned_link = &allocation->next_owned;
+  *head = allocation;
+}
+
+static void unlink_from_owner(struct allocation *allocation) {
+  if (!allocation->owned_link) return;
+  *allocation->owned_link = allocation->next_owned;
+  if (allocation->next_owned) allocation->next_owned->owned_link = allocation->owned_link;
+  allocation->owned_link = NULL;
 }
 
 static bool is_live(const struct allocation *allocation) {
@@ -104,8 +136,9 @@ static struct account *recycle(struct allocation *allocation) {
     struct allocation *next = allocation->ends_parent ? allocation->parent : NULL;
     account = allocation->account ?: account;
     if (allocation->uploads) free(allocation->uploads);
-    allocation->parent = books.spares;
-    books.spares = allocation;
+    unlink_from_owner(allocation);
+    allocation->parent = books.free_list;
+    books.free_list = allocation;
     allocation = next;
   }
   return account;
@@ -131,7 +164,7 @@ static void add_to_index(struct allocation *allocation) {
 }
 
 static struct allocation *add(size_t api, const struct memory *memory, uint64_t tick) {
-  struct allocation *allocation = take_spare();
+  struct allocation *allocation = take_from_free_list();
   if (!allocation) {
     gap_out_of_memory();
     return NULL;
@@ -153,12 +186,14 @@ static struct allocation *add(size_t api, const struct memory *memory, uint64_t 
   allocation->parent = NULL;
   allocation->uploads = NULL;
   add_to_index(allocation);
+  link_to_owner(allocation);
   return allocation;
 }
 
 void allocation_record(struct call *call, const struct memory *memory) {
   if (!memory->key.value) return;
   const struct api *api = call_api(call);
+  if (UNLIKELY(call_serves_another_api(call))) return view_record(api, memory, (struct place){0});
   uint64_t *counters = counters_of(call->thread, api);
   counters[COUNTER_ALLOCATE_TICKS] += call->ticks;
   time_record(call, CAUSE_ALLOCATING, call->ticks);
@@ -209,6 +244,14 @@ void allocation_retain(const struct api *api, struct memory_key key) {
   lock_drop(&ledger_lock);
 }
 
+// The books have it as freed, so a reader must be told, should the call never return.
+static void note_free_in_progress(const struct allocation *allocation) {
+  while (allocation->ends_parent) allocation = allocation->parent;
+  if (!allocation->account || !thread_current) return;
+  thread_current->record->freeing_bytes = allocation->bytes;
+  thread_current->record->freeing = store_ref(allocation->account->row);
+}
+
 struct release release_begin(const struct api *api, struct memory_key key) {
   struct release release = {0};
   lock_take(&ledger_lock);
@@ -216,6 +259,7 @@ struct release release_begin(const struct api *api, struct memory_key key) {
   if (allocation && allocation->references) {
     allocation->references--;
     release = (struct release){allocation, retire_if_unheld(allocation)};
+    if (release.was_last) note_free_in_progress(allocation);
   }
   lock_drop(&ledger_lock);
   return release;
@@ -249,6 +293,7 @@ static uint64_t book_free_time(struct call *call) {
 
 void release_end(struct call *call, struct release release, bool succeeded) {
   if (!release.allocation) return;
+  call->thread->record->freeing = 0;
   uint64_t own_ticks = succeeded ? book_free_time(call) : 0;
   if (succeeded && !release.was_last) return;
   lock_take(&ledger_lock);
@@ -266,12 +311,19 @@ void allocations_free_owned(const struct api *api, const void *owner, uint64_t b
   size_t index = api_index(api);
   struct account *account = NULL;
   lock_take(&ledger_lock);
-  for (struct shelf *shelf = books.shelves; shelf; shelf = shelf->next)
-    for (struct allocation *each = shelf->allocations; each < shelf->allocations + SHELF_SIZE;
-         each++)
-      if (each->references && each->owner == owner && each->api == index &&
-          each->tick <= before_tick)
-        account = drop_all_references(each) ?: account;
+  struct allocation **head = map_get(&books.by_owner[index], (uintptr_t)owner);
+  // Freeing a view can free its parent too, which may be the one that `link` lies in.
+  for (struct allocation **link = head; link && *link;) {
+    struct allocation *each = *link;
+    if (!each->references || each->tick > before_tick) {
+      link = &each->next_owned;
+      continue;
+    }
+    unlink_from_owner(each);
+    if (each->parent) link = head;
+    account = drop_all_references(each) ?: account;
+  }
+  if (head && !*head) free(map_remove(&books.by_owner[index], (uintptr_t)owner));
   if (account) ledger_mark(thread_current, account, ticks_now());
   lock_drop(&ledger_lock);
 }

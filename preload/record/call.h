@@ -150,6 +150,11 @@ static inline const struct api *call_api(const struct call *call) {
   return call->function->library->api;
 }
 
+// True where one GPU API is built on another, and this call is the lower one's.
+static inline bool call_serves_another_api(const struct call *call) {
+  return call->outer_levels & (LEVEL_OPENCL | LEVEL_LEVEL_ZERO | LEVEL_HIP);
+}
+
 // Around gputrace's own use of an API outside any wrapper of that level: none of it is counted.
 static inline struct call_context own_work_begin(void) {
   struct call_context outer = call_context;

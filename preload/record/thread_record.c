@@ -90,6 +90,8 @@ void heartbeat(void) {
 
 void time_record(struct call *call, enum time_cause cause, uint64_t ticks) {
   struct thread *thread = call->thread;
+  // Only CUDA's runtime leaves the accounting to the calls below it.
+  if (UNLIKELY(call->outer_levels & ~LEVEL_CUDA_RUNTIME)) return;
   thread->record->ticks[cause] += ticks;
   if (LIKELY(call->start >= thread->flushed_tick))
     thread->unflushed[HISTORY_CAUSES + cause] += ticks;

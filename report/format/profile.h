@@ -195,6 +195,8 @@ struct profile_thread {
   uint64_t earlier_threads, earlier_ticks; // that had this record, and their wall time
   uint64_t longest_call_ticks;             // of those that waited
   int64_t waiting_correction;              // see struct profile_site
+  profile_ref freeing, unused; // the allocations row that its call is freeing from, or 0
+  uint64_t freeing_bytes;
   uint64_t ticks[CAUSE_COUNT];
 };
 

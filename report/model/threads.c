@@ -12,12 +12,26 @@ static double ms_at(const struct source *source, uint64_t tick) {
   return clamped(ms - source->process->window_start_ms, 0, source->process->totals.wall_ms);
 }
 
+// A free is recorded before the real call, since its address may be given out again at once.
+static void undo_free(struct source *source, const struct profile_thread *record) {
+  struct profile_allocations held;
+  PROFILE_READ(source->profile, record->freeing, RECORD_ALLOCATIONS, &held);
+  struct allocation_row *row = source_allocations(source, record->freeing);
+  if (!row || row->live_count == row->count || record->freeing_bytes > row->bytes - row->live_bytes)
+    return;
+  struct totals *totals = &source_api(source, held.api)->totals;
+  row->live_count++, totals->live_count++;
+  row->live_bytes += record->freeing_bytes;
+  totals->live_bytes[row->kind] += record->freeing_bytes;
+}
+
 static void merge_call_in_progress(struct source *source, const struct profile_thread *record,
                                    struct thread_row *thread) {
   struct profile_calls call;
   if (record->end_tick || !PROFILE_READ(source->profile, record->call, RECORD_CALLS, &call)) return;
   struct source_api *api = source_api(source, call.api);
   if (!api) return;
+  undo_free(source, record);
   const struct process_row *process = source->process;
   bool has_cause = record->call_stack && record->call_cause < CAUSE_COUNT;
   struct in_progress_row row = {process,
