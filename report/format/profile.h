@@ -26,6 +26,7 @@ enum profile_flags {
   PROFILE_SNAPSHOT = 1 << 2,     // a periodic copy rather than the live counters
   PROFILE_LISTED_GPU = 1 << 3,   // a device listing showed the program a GPU
   PROFILE_HASHED_COPIES = 1 << 4,
+  PROFILE_RUNNING_AT_END = 1 << 5, // a window, at whose end the process was running
 };
 
 // What its writer measured. Without the bit, those fields are unknown rather than 0.
@@ -69,6 +70,7 @@ struct profile_header {
   uint64_t window_start_tick;  // 0, or the figures cover only the time from here to last_tick
   uint32_t snapshot_period_ms; // of a periodic copy; 0 stands for 2,000
   int32_t exit_status;         // with PROFILE_EXITED and FEATURE_EXIT_STATUS
+  uint64_t batch; // hash of the batch system's job id, or 0; different batch jobs are never one run
 };
 
 enum profile_record_type {
@@ -322,6 +324,7 @@ struct profile_allocations {
   uint32_t kind;                  // enum memory_kind
   uint32_t pooled;                // 1 if the driver serves them from a pool
   // What is live is the difference. Were it stored, a kill between two stores would invent a free.
+  // In a window, what was live at its start is taken off what was freed, which can wrap around.
   uint64_t count, bytes, freed_count, freed_bytes;
   // What the row held at the process's peak: bytes_at_peak if peak_epoch equals the header's;
   // otherwise the row has not changed since that peak, so what is live.

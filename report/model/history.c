@@ -111,7 +111,9 @@ void close_history(struct source *source) {
   match_total(history, offsetof(struct history_step, bytes), process->totals.copies.bytes, latest);
   spread_estimates(source, record, history);
   correct_waiting(history, source->waiting_correction_ms);
-  process->steady = steady_phase(history);
+  process->steady = process->window_start_ms > 0
+                        ? window_phase(history, process->window_start_ms, process->totals.wall_ms)
+                        : steady_phase(history);
 }
 
 double history_last_work_ms(const struct history *history) {

@@ -48,6 +48,8 @@ void settle_kernels(struct report *report) {
   LIST_EACH (kernel, report->kernels) {
     kernel->median_ms = quantile_ms(kernel, 0.5);
     kernel->p95_ms = quantile_ms(kernel, 0.95);
+    // A window keeps only the bounds of the whole run.
+    if (report->window_start_ms > 0) kernel->min_ms = kernel->max_ms = NAN;
     LIST_SORT(kernel->variants, longest_first);
     const struct site_row *site = kernel->variants.count ? kernel->variants.rows[0]->site : NULL;
     if (site) kernel->operator_name = site->stack->operator_name;

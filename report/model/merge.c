@@ -102,7 +102,8 @@ static void merge_record(struct source *source, size_t index) {
 
 static enum process_state state_of(const struct profile *profile, const char *host) {
   if (profile->header.flags & PROFILE_EXITED) return PROCESS_EXITED;
-  if (profile->writer_alive) return PROCESS_RUNNING;
+  if (profile->writer_alive || profile->header.flags & PROFILE_RUNNING_AT_END)
+    return PROCESS_RUNNING;
   struct utsname here;
   return !uname(&here) && !strcmp(here.nodename, host) ? PROCESS_UNFINISHED : PROCESS_UNKNOWN;
 }
@@ -138,6 +139,7 @@ static struct process_row *add_process(struct source *source) {
                  .peak_bytes = header->usage.peak_bytes,
                  .device_peak_bytes = header->usage.device_peak_bytes}};
   LIST_ADD(&report->arena, report->processes, process);
+  report->window_start_ms = larger(report->window_start_ms, window_start_ms);
   if (!report->peak_process || process->totals.peak_bytes > report->peak_process->totals.peak_bytes)
     report->peak_process = process;
   return process;

@@ -210,6 +210,7 @@ struct report {
   struct arena arena;
   struct totals totals;
   size_t run_count;
+  double window_start_ms; // the latest of its processes'
   bool is_at_end; // made as its processes end, when other ranks may not have; set before finishing
   const struct process_row *peak_process; // the one whose peak was highest
 

@@ -151,6 +151,8 @@ double history_last_work_ms(const struct history *history);
 
 // The run without its start-up and its ending. Its length is 0 if the run is too short for that.
 struct phase steady_phase(const struct history *history);
+// The user has chosen the phase, and the history holds nothing else.
+struct phase window_phase(const struct history *history, double start_ms, double length_ms);
 
 void add_default_groups(struct report *report);
 

@@ -63,6 +63,13 @@ static void add_step(struct phase *phase, const struct history_step *step, doubl
         larger(step->cause_ms[cause] - (cause == CAUSE_WAITING ? 0 : outside_ms), 0);
 }
 
+static struct phase with_devices(struct phase phase, const struct history *history) {
+  phase.device_ms = phase.length_ms * history->devices;
+  phase.active_ms = smaller(phase.active_ms, phase.device_ms);
+  phase.busy_ms = smaller(phase.busy_ms, phase.active_ms);
+  return phase;
+}
+
 struct phase steady_phase(const struct history *history) {
   double work[PROFILE_HISTORY_BUCKETS] = {0};
   if (!weigh_steps(history, work)) return (struct phase){0};
@@ -81,8 +88,11 @@ struct phase steady_phase(const struct history *history) {
   if (phase.length_ms < LEAST_STEADY_MS) return (struct phase){0};
   for (size_t i = first; i <= last; i++)
     add_step(&phase, &steps[i], (i == first ? before_ms : 0) + (i == last ? after_ms : 0));
-  phase.device_ms = phase.length_ms * history->devices;
-  phase.active_ms = smaller(phase.active_ms, phase.device_ms);
-  phase.busy_ms = smaller(phase.busy_ms, phase.active_ms);
-  return phase;
+  return with_devices(phase, history);
+}
+
+struct phase window_phase(const struct history *history, double start_ms, double length_ms) {
+  struct phase phase = {start_ms, start_ms + length_ms, .length_ms = length_ms};
+  for (size_t i = 0; i < history->count; i++) add_step(&phase, &history->steps[i], 0);
+  return with_devices(phase, history);
 }

@@ -5,11 +5,19 @@
 
 enum { LEAST_STUCK_MS = 2000 };
 
+static double ms_into_run(const struct source *source, uint64_t tick) {
+  uint64_t start = source->profile->header.start_tick;
+  return tick > start ? profile_ticks_ms(source->profile, tick - start) : 0;
+}
+
 // From the start of the figures, which may be that of a window.
 static double ms_at(const struct source *source, uint64_t tick) {
-  uint64_t start = source->profile->header.start_tick;
-  double ms = tick > start ? profile_ticks_ms(source->profile, tick - start) : 0;
-  return clamped(ms - source->process->window_start_ms, 0, source->process->totals.wall_ms);
+  const struct process_row *process = source->process;
+  return clamped(ms_into_run(source, tick) - process->window_start_ms, 0, process->totals.wall_ms);
+}
+
+static double run_end_ms(const struct process_row *process) {
+  return process->window_start_ms + process->totals.wall_ms;
 }
 
 // A free is recorded before the real call, since its address may be given out again at once.
@@ -34,19 +42,20 @@ static void merge_call_in_progress(struct source *source, const struct profile_t
   undo_free(source, record);
   const struct process_row *process = source->process;
   bool has_cause = record->call_stack && record->call_cause < CAUSE_COUNT;
-  struct in_progress_row row = {process,
-                                process->pid,
-                                record->tid,
-                                process->rank,
-                                api->name,
-                                source_text(source, call.name, "(unknown)"),
-                                has_cause ? (enum time_part)record->call_cause : TIME_OTHER_API,
-                                process->totals.wall_ms - ms_at(source, record->call_start_tick),
-                                .stack = source_stack(source, api, record->call_stack)};
+  struct in_progress_row row = {
+      process,
+      process->pid,
+      record->tid,
+      process->rank,
+      api->name,
+      source_text(source, call.name, "(unknown)"),
+      has_cause ? (enum time_part)record->call_cause : TIME_OTHER_API,
+      larger(run_end_ms(process) - ms_into_run(source, record->call_start_tick), 0),
+      .stack = source_stack(source, api, record->call_stack)};
   row.is_stuck = process->state != PROCESS_EXITED && row.part != TIME_COMPILING &&
                  row.for_ms >= LEAST_STUCK_MS &&
                  row.for_ms >= 3 * profile_ticks_ms(source->profile, record->longest_call_ticks);
-  thread->part_ms[row.part] += row.for_ms;
+  thread->part_ms[row.part] += smaller(row.for_ms, process->totals.wall_ms);
   struct arena *arena = &source->report->arena;
   LIST_ADD(arena, source->report->in_progress, arena_copy(arena, &row, sizeof row));
 }
@@ -124,8 +133,7 @@ static void split_without_threads(struct totals *totals) {
 // A thread that waits while others keep the device supplied is not stuck.
 static void excuse_calls_beside_progress(struct source *source) {
   const struct process_row *process = source->process;
-  double quiet_ms =
-      process->window_start_ms + process->totals.wall_ms - history_last_work_ms(&process->history);
+  double quiet_ms = run_end_ms(process) - history_last_work_ms(&process->history);
   struct report *report = source->report;
   for (size_t i = report->in_progress.count;
        i-- && report->in_progress.rows[i]->process == process;)

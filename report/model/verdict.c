@@ -144,7 +144,7 @@ static bool judge_stuck(struct report *report) {
       who = arena_printf(&report->arena, call->rank < 0 ? "pid %d" : "rank %d",
                          call->rank < 0 ? call->pid : call->rank);
     report->verdict = (struct run_verdict){
-        BOUND_STUCK, call->for_ms / process->totals.wall_ms,
+        BOUND_STUCK, smaller(call->for_ms / process->totals.wall_ms, 1),
         arena_printf(&report->arena, "Stuck: %s %s been in %s for %s%s.", who,
                      process->state == PROCESS_UNFINISHED ? "had" : "has",
                      shortened(&report->arena, call->name, NAME_COLUMNS),
@@ -163,6 +163,7 @@ void settle_verdict(struct report *report) {
   bool is_steady = report->steady.length_ms > 0;
   struct judgement judgement = {report, is_steady ? report->steady : whole_run(report),
                                 .of = is_steady ? "the steady phase" : "the run"};
+  if (report->window_start_ms > 0) judgement.of = "the window";
   share_out(&judgement);
   enum bound bound = BOUND_HOST;
   for (enum bound each = BOUND_KERNELS; each < BOUND_COUNT; each++)

@@ -61,7 +61,8 @@ ROW(process_value, process_row,
     with_summaries(OBJECT("pid", json_integer(r->pid), TEXT("host", r->host), "rank",
                           count_unless(r->rank < 0, r->rank), TEXT("command", r->command),
                           TEXT("state", process_state_name(r->state)), COUNT("run", r->run_index),
-                          MS("wall_time_ms", r->totals.wall_ms)),
+                          MS("wall_time_ms", r->totals.wall_ms),
+                          MS("window_start_ms", r->window_start_ms > 0 ? r->window_start_ms : NAN)),
                    &r->totals))
 
 ROW(device_value, device_row,

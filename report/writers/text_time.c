@@ -14,8 +14,10 @@ static void write_steady_phase(const struct page *page, const struct report *rep
   double utilization = phase_utilization(steady);
   bool estimated = false;
   LIST_EACH (device, report->devices) estimated |= device->estimated;
-  page_paragraph(page, "The steady phase was from %s to %s%s.", time_words(steady->start_ms).text,
-                 time_words(steady->end_ms).text,
+  page_paragraph(page, "The %s from %s to %s%s.",
+                 report->window_start_ms > 0 ? "figures are of a window of the run,"
+                                             : "steady phase was",
+                 time_words(steady->start_ms).text, time_words(steady->end_ms).text,
                  isnan(utilization)
                      ? ""
                      : arena_printf(page->arena, "; kernels ran for %s%s of it",

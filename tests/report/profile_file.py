@@ -20,6 +20,8 @@ HEADER = {
     "host": (96, "I"),
     "timeline_offset": (104, "Q"),
     "timeline_size": (112, "Q"),
+    "features": (176, "I"),
+    "required_features": (180, "I"),
 }
 TEXT, API, DEVICE, CALLS, COUNTERS, WORK, MODULE, SCRIPT, STACK, ALLOCATIONS = range(1, 11)
 

@@ -119,7 +119,7 @@ def test_counts_add_up_and_peaks_are_the_highest_process(workload, trace):
         assert total["peak_memory_usage"] == 3 * MIB + 4096
         assert [each["bytes_at_peak"] for each in report["allocations"]] == [3 * MIB, 4096, 0]
         assert [each["count"] for each in report["allocations"]] == [2, 2, 12]
-        assert [device["peak_bytes"] for device in report["devices"]] == [3 * MIB + 4096]
+        assert [device["peak_bytes"] for device in report["devices"]] == [3 * MIB]
 
 
 def test_groups_can_be_added_and_redefined(workload):

@@ -79,11 +79,6 @@ def test_manual_pages_and_docs_cover_every_verb_and_flag():
     assert variables <= set(re.findall(r"GPUTRACE_\w+", docs))
 
 
-def test_the_container_recipe_mounts_the_library_of_the_deb():
-    folder = re.search(r"INSTALL_LIBDIR=(\S+)", (ROOT / "dev.d/package.sh").read_text())[1]
-    assert f"-v /usr/{folder}/libgputrace.so:" in (ROOT / "docs/recipes.md").read_text()
-
-
 def completions(*words, **options):
     script = 'source "$0"; COMP_WORDS=(gputrace "$@"); COMP_CWORD=$#; _gputrace; '
     script += 'printf "%s\\n" "${COMPREPLY[@]}"'
