@@ -1,18 +1,11 @@
 // The descriptor of CUDA: its libraries, what its errors mean, and whose frames are not the user's.
+#include <string.h>
+
 #include "cudart11_functions.h"
 #include "cudart12_functions.h"
 #include "cudart13_functions.h"
-#include "hooks/cuda/driver.h"
 #include "hooks/cuda/lookups.h"
-
-static CUresult unsupported(void) { return CUDA_ERROR_NOT_SUPPORTED; }
-
-void *driver_symbol_find(void *_Atomic *kept, const char *symbol) {
-  void *found = library_symbol(&cuda_driver_library, symbol);
-  if (!found) found = unsupported;
-  atomic_store_explicit(kept, found, memory_order_relaxed);
-  return found;
-}
+#include "hooks/cuda/streams.h"
 
 // The runtime's codes for these are the driver's.
 static enum outcome outcome_of(const struct function *function, int status) {
@@ -21,6 +14,11 @@ static enum outcome outcome_of(const struct function *function, int status) {
   case CUDA_ERROR_OUT_OF_MEMORY: return OUTCOME_OUT_OF_MEMORY;
   case CUDA_ERROR_DEINITIALIZED: // destructors that run after the driver's own
   case CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED: return OUTCOME_PROBE;
+  // NCCL asks for a fabric handle first, and takes a plain one if that is refused.
+  case CUDA_ERROR_NOT_PERMITTED:
+  case CUDA_ERROR_NOT_SUPPORTED:
+    if (!strcmp(function->name, "cuMemCreate")) return OUTCOME_PROBE;
+    __attribute__((fallthrough));
   default: return function->flags & FUNCTION_PROBES ? OUTCOME_PROBE : OUTCOME_FAILURE;
   }
 }
@@ -59,7 +57,7 @@ const struct api cuda_api = {
     .error_name = error_name_of,
     .would_count = lookup_would_count,
     .missed = lookup_missed,
-    .collect = cupti_collect,
+    .collect = streams_collect,
 };
 
 API_REGISTER(cuda_api);

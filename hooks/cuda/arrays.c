@@ -99,6 +99,7 @@ CUresult on_cuMipmappedArrayCreate(struct call *call, CUmipmappedArray *array,
 }
 
 CUresult on_cuArrayDestroy(struct call *call, CUarray array) {
+  call_may_block(call, CAUSE_WAITING);
   struct release release = release_begin(&cuda_api, handle_key(array));
   CUresult result = forward_cuArrayDestroy(call, array);
   release_end(call, release, !result);
@@ -106,6 +107,7 @@ CUresult on_cuArrayDestroy(struct call *call, CUarray array) {
 }
 
 CUresult on_cuMipmappedArrayDestroy(struct call *call, CUmipmappedArray array) {
+  call_may_block(call, CAUSE_WAITING);
   struct release release = release_begin(&cuda_api, handle_key(array));
   CUresult result = forward_cuMipmappedArrayDestroy(call, array);
   release_end(call, release, !result);

@@ -1,27 +1,40 @@
-// Samples the clock and the throttle reasons of the devices in use, on the housekeeping thread.
-#include "devices/nvml.h"
-#include "hooks/cuda/gpus.h"
-#include "preload/housekeeping.h"
+#include "hooks/cuda/clocks.h"
 
-// NVML can be slow to start, and exit waits for a chore. A shorter program never starts it.
+#include <stdlib.h>
+#include <string.h>
+
+#include "devices/nvml.h"
+#include "preload/housekeeping.h"
+#include "preload/process.h"
+
+// NVML can be slow to start, and exit waits for a running task. A shorter program never starts it.
 enum { SAMPLE_PERIOD_MS = 1000 };
 
-static PER_PROCESS atomic_bool watching;
-static PER_PROCESS bool looked_for[GPU_LIMIT];
-static PER_PROCESS struct nvml_device *sensors[GPU_LIMIT];
+static PER_PROCESS struct watched {
+  struct device *device;
+  uint8_t uuid[16];
+  bool looked_for;
+  struct nvml_device *sensor;
+  struct watched *next;
+} * _Atomic first;
 
 static void sample_clocks(void) {
-  for (int ordinal = 0; ordinal < GPU_LIMIT; ordinal++) {
-    const struct gpu *gpu = atomic_load_explicit(&gpus[ordinal], memory_order_acquire);
-    if (!gpu) continue;
-    if (!looked_for[ordinal]) sensors[ordinal] = nvml_find(gpu->uuid);
-    looked_for[ordinal] = true;
+  for (struct watched *each = first; each; each = each->next) {
+    if (!each->looked_for) each->sensor = nvml_find(each->uuid);
+    each->looked_for = true;
     struct nvml_reading reading;
-    if (sensors[ordinal] && nvml_read(sensors[ordinal], &reading))
-      device_clock_record(gpu->device, reading.clock_mhz, reading.throttle_reasons);
+    if (each->sensor && nvml_read(each->sensor, &reading))
+      device_clock_record(each->device, reading.clock_mhz, reading.throttle_reasons);
   }
 }
 
-void clocks_watch(void) {
-  if (!atomic_exchange(&watching, true)) housekeeping_add(sample_clocks, SAMPLE_PERIOD_MS);
+void clocks_watch(struct device *device, const uint8_t uuid[16]) {
+  struct watched *watched = calloc(1, sizeof *watched);
+  if (!watched) return;
+  watched->device = device;
+  memcpy(watched->uuid, uuid, sizeof watched->uuid);
+  struct watched *next = first;
+  do watched->next = next;
+  while (!atomic_compare_exchange_weak(&first, &next, watched));
+  if (!next) housekeeping_add(sample_clocks, SAMPLE_PERIOD_MS);
 }

@@ -4,15 +4,18 @@
 
 #include <stdlib.h>
 
+#include "hooks/cuda/streams.h"
+#include "preload/record/choices.h"
 #include "preload/record/handle_cache.h"
+#include "preload/record/objects.h"
 #include "preload/shared_map.h"
 
 static PER_PROCESS struct shared_map created; // to their numbers of references
 static PER_PROCESS atomic_bool any_created;
 
-// These serve only where the driver cannot be asked.
+// By ordinal, as far as we have seen them retained.
+static PER_PROCESS CUcontext _Atomic primary_contexts[GPU_LIMIT];
 static PER_PROCESS atomic_int primary_references[GPU_LIMIT];
-static PER_THREAD CUcontext last_created;
 
 static atomic_bool exit_watched, exiting;
 
@@ -25,17 +28,18 @@ static uintptr_t references_of(CUcontext context) {
   return (uintptr_t)shared_map_get(&created, (uintptr_t)context);
 }
 
-CUcontext context_current(void) {
-  CUcontext context = NULL;
-  return DRIVER(cuCtxGetCurrent, &context) == CUDA_ERROR_NOT_SUPPORTED ? last_created : context;
+static bool is_ordinal(CUdevice ordinal) { return ordinal >= 0 && ordinal < GPU_LIMIT; }
+
+void primary_context_retained(const struct call *call, CUcontext context, CUdevice ordinal) {
+  if (!is_ordinal(ordinal)) return;
+  primary_contexts[ordinal] = context;
+  if (!primary_references[ordinal]++) device_chosen(call, cuda_device(ordinal));
 }
 
-void primary_context_retained(CUdevice ordinal) {
-  if (ordinal >= 0 && ordinal < GPU_LIMIT) primary_references[ordinal]++;
-}
-
-void context_created(CUcontext context) {
-  last_created = context;
+void context_created(const struct call *call, CUcontext context, CUdevice ordinal) {
+  context_made_current(context);
+  object_made(call, OBJECT_CONTEXT, context);
+  device_chosen(call, cuda_device(ordinal));
   any_created = true;
   references_set(context, 1);
 }
@@ -62,14 +66,18 @@ void context_allocation_record(struct call *call, struct memory_key key, uint64_
                                            .unified = kind == MEMORY_SHARED});
 }
 
-// Its functions and streams end with it, and others may take their addresses.
-static void context_may_end(void) {
+// Its functions, streams and events end with it, and others may take their addresses. NULL stands
+// for a context whose handle we have not seen.
+static void context_may_end(struct call *call, CUcontext context, bool surely) {
+  call_may_block(call, CAUSE_WAITING);
+  timers_before_context_end(&cuda_streams, context, surely);
   cupti_before_context_end();
   handle_cache_invalidate();
 }
 
 CUresult on_cuCtxDestroy_v2(struct call *call, CUcontext context) {
-  context_may_end();
+  if (context) context_may_end(call, context, true);
+  object_released(OBJECT_CONTEXT, context);
   // First, since another thread may get this address before the real call returns.
   uintptr_t references = references_set(context, 0);
   CUresult result = forward_cuCtxDestroy_v2(call, context);
@@ -90,12 +98,12 @@ CUresult on_cuCtxDetach(struct call *call, CUcontext context) {
 }
 
 static void primary_context_ended(const struct call *call, CUdevice ordinal) {
-  const struct gpu *gpu = ordinal >= 0 && ordinal < GPU_LIMIT ? gpus[ordinal] : NULL;
+  const struct gpu *gpu = is_ordinal(ordinal) ? gpus[ordinal] : NULL;
   if (gpu) allocations_free_owned(&cuda_api, gpu, call->start);
 }
 
 CUresult on_cuDevicePrimaryCtxReset_v2(struct call *call, CUdevice ordinal) {
-  context_may_end();
+  if (is_ordinal(ordinal)) context_may_end(call, primary_contexts[ordinal], true);
   CUresult result = forward_cuDevicePrimaryCtxReset_v2(call, ordinal);
   if (!result) primary_context_ended(call, ordinal);
   return result;
@@ -112,9 +120,10 @@ static void primary_context_released(const struct call *call, CUdevice ordinal) 
 }
 
 CUresult on_cuDevicePrimaryCtxRelease_v2(struct call *call, CUdevice ordinal) {
-  context_may_end();
+  if (is_ordinal(ordinal) && primary_references[ordinal] <= 1)
+    context_may_end(call, primary_contexts[ordinal], primary_references[ordinal] == 1);
   CUresult result = forward_cuDevicePrimaryCtxRelease_v2(call, ordinal);
-  if (result || ordinal < 0 || ordinal >= GPU_LIMIT) return result;
+  if (result || !is_ordinal(ordinal)) return result;
   primary_references[ordinal]--;
   primary_context_released(call, ordinal);
   return result;
@@ -122,7 +131,7 @@ CUresult on_cuDevicePrimaryCtxRelease_v2(struct call *call, CUdevice ordinal) {
 
 // A green context holds a reference to its device's primary one.
 CUresult on_cuGreenCtxDestroy(struct call *call, CUgreenCtx context) {
-  context_may_end();
+  context_may_end(call, NULL, false);
   CUresult result = forward_cuGreenCtxDestroy(call, context);
   for (int ordinal = 0; !result && ordinal < GPU_LIMIT; ordinal++)
     if (gpus[ordinal]) primary_context_released(call, ordinal);

@@ -3,8 +3,8 @@
 
 #include "hooks/cuda/gpus.h"
 
-void primary_context_retained(CUdevice ordinal);
-void context_created(CUcontext context);
+void primary_context_retained(const struct call *call, CUcontext context, CUdevice ordinal);
+void context_created(const struct call *call, CUcontext context, CUdevice ordinal);
 void context_attached(CUcontext context);
 
 // Books the call's requested bytes. The current context gives them their device and their owner.

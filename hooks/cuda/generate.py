@@ -2,17 +2,17 @@
 
 import re
 import sys
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
-from hooks.cuda.meanings import MEANINGS
+from hooks.cuda.meanings import MEANINGS, Meaning
 from hooks.cuda.runtime import RUNTIME_VERSIONS, runtime_functions
 from hooks.cuda.typedefs import Entry, driver_entries
 from hooks.wrappers import Function, Library, handlers_in, listed, write_if_changed, write_library
 
 # Getters that are called all the time and cost less than a wrapper. docs/cuda.md lists them.
 UNWRAPPED = re.compile(
-    r"cuGetError(Name|String)|cuGetExportTable|cuDriverGetVersion|cuDeviceGetAttribute"
+    r"cuGetError(Name|String)|cuGetExportTable|cuDriverGetVersion"
     r"|cuDevicePrimaryCtxGetState|cuCtx(Get|Set|Push|Pop)Current|cuCtxGet(Device|Id|ApiVersion)"
     r"|cuStream(IsCapturing|Get(CaptureInfo|Ctx|Device|Flags|Id|Priority))"
     r"|cuThreadExchangeStreamCaptureMode|cuPointerGetAttributes?"
@@ -23,8 +23,9 @@ LISTS = re.compile(
     r"|cuDevice(Get\w*|TotalMem|ComputeCapability|CanAccessPeer)"
 )
 PROBES = re.compile(
-    r"cuGetProcAddress|cuDeviceGet(Luid|NvSciSyncAttributes|P2PAttribute|ExecAffinitySupport)"
+    r"cuGetProcAddress|cuDeviceGet(Attribute|Luid|NvSciSyncAttributes|P2PAttribute|ExecAffinitySupport)"
     r"|cu(Module|Library)Get(Global|Managed|TexRef|SurfRef)"
+    r"|cuGraphExecUpdate"
     r"|cuMem(GetAddressRange|HostGetFlags|RangeGetAttributes?|RetainAllocationHandle)"
 )
 STARTS_CUPTI = re.compile(
@@ -47,29 +48,32 @@ def written_handler(entry: Entry, written: list[Entry]) -> str:
     return ""
 
 
-def meaning_of(entry: Entry) -> str:
+def meaning_of(entry: Entry) -> Meaning | None:
     function = entry.function
     # These versions have 32-bit addresses, with which no context of today works.
     if entry.version < 3020 and re.match(r"cuMem(cpy|set)", entry.name):
-        return ""
+        return None
     streams = [
         argument
         for parameter, argument in zip(function.parameters, function.arguments)
         if parameter.startswith("CUstream ")
     ]
     queue = f"call, {streams[0] if streams else 'NULL'}"
-    manner = "COPY_QUEUED" if streams else "COPY_AT_ONCE"
-    for pattern, statement in MEANINGS.items():
+    asynchronous = "true" if streams else "false"
+    for pattern, meaning in MEANINGS.items():
         if match := re.fullmatch(pattern, entry.name):
-            return statement.format(*match.groups(), queue=queue, copy=f"{queue}, {manner}")
-    return ""
+            words = {"queue": queue, "asynchronous": asynchronous}
+            return Meaning(*(part.format(*match.groups(), **words) for part in astuple(meaning)))
+    return None
 
 
-def tabled_handler(function: Function, statement: str) -> str:
+def tabled_handler(function: Function, meaning: Meaning) -> str:
     return f"""
 CUresult on_{function.symbol}({listed(["struct call *call"], function.parameters)}) {{
+  {meaning.before};
   CUresult result = forward_{function.symbol}({listed(["call"], function.arguments)});
-  if (result == CUDA_SUCCESS) {{ {statement}; }}
+  {meaning.after};
+  if (result == CUDA_SUCCESS) {{ {meaning.success}; }}
   return result;
 }}"""
 
@@ -88,7 +92,7 @@ def driver_function(entry: Entry, handler: str) -> Function:
         handler=handler,
         flags=[flag for flag, applies in flags.items() if applies],
         versions=["UNVERSIONED"],
-        prologue="cupti_start();" if STARTS_CUPTI.fullmatch(entry.name) else "",
+        prologue="cupti_start();" if STARTS_CUPTI.fullmatch(entry.name) else "cupti_pass();",
         when_missing="return CUDA_ERROR_NOT_SUPPORTED;",
     )
 
@@ -99,12 +103,12 @@ def write_driver(preprocessed: str, directory: Path) -> None:
     written = [entry for entry in entries if entry.function.symbol in handlers]
     functions, source = [], ['#include "cuda_meanings_functions.h"']
     for entry in entries:
-        symbol, statement = entry.function.symbol, meaning_of(entry)
+        symbol, meaning = entry.function.symbol, meaning_of(entry)
         functions.append(
-            driver_function(entry, symbol if statement else written_handler(entry, written))
+            driver_function(entry, symbol if meaning else written_handler(entry, written))
         )
-        if statement:
-            source.append(tabled_handler(entry.function, statement))
+        if meaning:
+            source.append(tabled_handler(entry.function, meaning))
         same_type = f"__builtin_types_compatible_p(type_of_{symbol} *, {entry.typedef})"
         source.append(f'_Static_assert({same_type}, "{symbol} differs from its typedef");')
     driver = Library(

@@ -1,14 +1,25 @@
 #include "hooks/cuda/gpus.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "devices/describe.h"
+#include "hooks/cuda/clocks.h"
+#include "preload/record/choices.h"
 #include "preload/record/handle_cache.h"
 
 PER_PROCESS struct gpu *_Atomic gpus[GPU_LIMIT];
 PER_PROCESS struct gpu *_Atomic only_gpu;
 static PER_PROCESS struct gpu unknown_gpu;
+
+static PER_THREAD CUcontext last_made_current;
+
+CUcontext context_current(void) {
+  CUcontext context = NULL;
+  return DRIVER(cuCtxGetCurrent, &context) == CUDA_ERROR_NOT_SUPPORTED ? last_made_current
+                                                                       : context;
+}
+
+void context_made_current(CUcontext context) { last_made_current = context; }
 
 static void *look_up(const char *symbol) { return library_symbol(&cuda_driver_library, symbol); }
 
@@ -28,13 +39,13 @@ SLOW_PATH static struct gpu *gpu_add(int ordinal) {
   struct gpu *gpu = device ? calloc(1, sizeof *gpu) : NULL, *earlier = NULL;
   if (!gpu) return &unknown_gpu;
   gpu->device = device;
-  memcpy(gpu->uuid, description.uuid, sizeof gpu->uuid);
   if (!atomic_compare_exchange_strong(&gpus[ordinal], &earlier, gpu)) {
     free(gpu);
     return earlier;
   }
   if (count == 1) atomic_store_explicit(&only_gpu, gpu, memory_order_release);
-  clocks_watch();
+  clocks_watch(device, description.uuid);
+  host_gpus_record(&cuda_api, count, NULL);
   return gpu;
 }
 
@@ -73,8 +84,6 @@ struct gpu *gpu_of_stream_among_several(struct thread *thread, CUstream stream) 
   return *known = gpu_of_context(context);
 }
 
-// The next stream at this address may be another device's.
-CUresult on_cuStreamDestroy_v2(struct call *call, CUstream stream) {
+void stream_ending(void) {
   if (!atomic_load_explicit(&only_gpu, memory_order_relaxed)) handle_cache_invalidate();
-  return forward_cuStreamDestroy_v2(call, stream);
 }

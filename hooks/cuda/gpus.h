@@ -1,15 +1,14 @@
 // The CUDA devices in use, and which one a context or a stream belongs to.
 #pragma once
 
+#include "hooks/common/transfer_rows.h"
 #include "hooks/cuda/driver.h"
-#include "preload/record/commands.h"
 
 enum { GPU_LIMIT = 256 };
 
 struct gpu {
   struct device *device; // NULL in the one that stands for an unknown device
-  struct work *_Atomic transfers[WORK_KERNEL];
-  uint8_t uuid[16];
+  struct transfer_rows transfers;
 };
 
 // By ordinal; NULL until used.
@@ -32,7 +31,13 @@ static inline struct gpu *gpu_of_stream(const struct call *call, CUstream stream
 
 static inline struct gpu *gpu_current(const struct call *call) { return gpu_of_stream(call, NULL); }
 
-CUcontext context_current(void);
+static inline struct work *gpu_transfer_row(struct gpu *gpu, enum work_kind kind) {
+  return transfer_row(&gpu->transfers, &cuda_api, gpu->device, kind);
+}
 
-// Starts reading the clocks of the devices in `gpus`, in the background.
-void clocks_watch(void);
+// Before a stream is destroyed: the next one at its address may be another device's.
+void stream_ending(void);
+
+CUcontext context_current(void);
+// For a driver that cannot be asked which is current.
+void context_made_current(CUcontext context);

@@ -3,103 +3,94 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hooks/cuda/streams.h"
+#include "hooks/cuda/modules.h"
 #include "preload/record/gaps.h"
 #include "preload/record/handle_cache.h"
 
-static PER_PROCESS struct lock lock;
-// The names of look-ups, for drivers that cannot name a handle, as those before CUDA 12.3.
-static PER_PROCESS struct map names;
-// A launch takes either kind of handle, and asking about the wrong kind shows in the driver's log.
-static PER_PROCESS struct map library_kernels;
+// What a look-up told of a handle.
+struct kernel {
+  const void *owner;
+  // A launch takes either kind of handle, and asking about the wrong kind shows in the driver's
+  // log.
+  bool is_library_kernel;
+  char name[]; // for drivers that cannot name a handle, as those before CUDA 12.3; or empty
+};
 
-static void name_keep(const void *handle, const char *name) {
-  char *kept = map_get(&names, (uintptr_t)handle);
-  if (kept && name && !strcmp(kept, name)) return;
+static PER_PROCESS struct shared_map kernels;
+
+static void handle_found(void *handle, const void *owner, const char *name,
+                         bool is_library_kernel) {
+  name = name ?: "";
+  struct kernel *kernel = shared_map_get(&kernels, (uintptr_t)handle);
+  if (!handle || (kernel && kernel->owner == owner &&
+                  kernel->is_library_kernel == is_library_kernel && !strcmp(kernel->name, name)))
+    return;
   // Its module may have ended in a way that we do not see.
-  if (kept) handle_cache_invalidate();
-  free(map_remove(&names, (uintptr_t)handle));
-  char *copy = name ? strdup(name) : NULL;
-  if (copy && !map_put(&names, (uintptr_t)handle, copy)) free(copy);
+  if (kernel) handle_cache_invalidate();
+  if ((kernel = malloc(sizeof *kernel + strlen(name) + 1))) {
+    *kernel = (struct kernel){owner, is_library_kernel};
+    memcpy(kernel->name, name, strlen(name) + 1);
+  }
+  free(shared_map_swap(&kernels, (uintptr_t)handle, kernel));
 }
 
-static const char *name_kept(const void *handle) {
-  lock_take(&lock);
-  const char *name = map_get(&names, (uintptr_t)handle);
-  lock_drop(&lock);
-  return name;
+// It lasts as long as the handle.
+static const struct kernel *kernel_of(const void *handle) {
+  static const struct kernel unknown = {.name = ""};
+  return shared_map_get(&kernels, (uintptr_t)handle) ?: &unknown;
 }
 
-static void handle_found(void *handle, const char *name, bool is_kernel) {
-  if (!handle) return;
-  lock_take(&lock);
-  name_keep(handle, name);
-  if (is_kernel)
-    map_put(&library_kernels, (uintptr_t)handle, handle);
-  else
-    map_remove(&library_kernels, (uintptr_t)handle);
-  lock_drop(&lock);
+void function_found(struct call *call, CUfunction function, const void *owner, const char *name) {
+  lazy_load_record(call, owner);
+  handle_found(function, owner, name, false);
 }
 
-void lazy_load_record(const struct call *call) {
-  counter_add(&cuda_api, COUNTER_COMPILE_TICKS, call->ticks);
+void kernel_found(struct call *call, CUkernel kernel, const void *owner, const char *name) {
+  lazy_load_record(call, owner);
+  handle_found(kernel, owner, name, true);
 }
 
-void function_found(const struct call *call, CUfunction function, const char *name) {
-  lazy_load_record(call);
-  handle_found(function, name, false);
+void function_of_kernel_found(struct call *call, CUfunction function, CUkernel kernel) {
+  function_found(call, function, kernel_of(kernel)->owner, kernel_of(kernel)->name);
 }
 
-void kernel_found(const struct call *call, CUkernel kernel, const char *name) {
-  lazy_load_record(call);
-  handle_found(kernel, name, true);
-}
-
-void function_of_kernel_found(const struct call *call, CUfunction function, CUkernel kernel) {
-  function_found(call, function, name_kept(kernel));
+void function_loaded(struct call *call, CUfunction function) {
+  lazy_load_record(call, kernel_of(function)->owner);
 }
 
 // The driver leaves the places past a library's last kernel as they were, so those may hold
-// anything. Thus no name is forgotten here.
-void kernels_listed(const CUkernel *kernels, unsigned count) {
-  lock_take(&lock);
+// anything. Thus no handle with a name is changed here.
+void kernels_listed(CUlibrary library, const CUkernel *listed, unsigned count) {
   for (unsigned i = 0; i < count; i++)
-    if (kernels[i]) map_put(&library_kernels, (uintptr_t)kernels[i], kernels[i]);
-  lock_drop(&lock);
+    if (!*kernel_of(listed[i])->name) handle_found(listed[i], library, NULL, true);
 }
 
 // Mangled, or NULL. It lasts as long as the handle.
-static const char *kernel_name(CUfunction handle) {
-  lock_take(&lock);
-  bool is_kernel = map_get(&library_kernels, (uintptr_t)handle);
-  lock_drop(&lock);
+static const char *kernel_name(CUfunction handle, const struct kernel *known) {
   const char *name = NULL;
+  bool is_kernel = known->is_library_kernel;
   // The guess can be wrong for a handle that came through the driver's private tables.
   for (int tries = 0; tries < 2; tries++, is_kernel = !is_kernel) {
     CUresult result = is_kernel ? DRIVER(cuKernelGetName, &name, (CUkernel)handle)
                                 : DRIVER(cuFuncGetName, &name, handle);
     if (!result && name) return name;
   }
-  return name_kept(handle);
+  return *known->name ? known->name : NULL;
 }
 
-SLOW_PATH static struct work *kernel_work(CUfunction handle, struct gpu *gpu) {
-  const char *name = kernel_name(handle);
+SLOW_PATH static struct work *find_work(CUfunction handle, struct gpu *gpu) {
+  const struct kernel *known = kernel_of(handle);
+  const char *name = kernel_name(handle, known);
   if (!name)
     gap_record("cuda_kernel_name", "the driver gave no name for a kernel; its launches are listed "
                                    "as (unnamed kernel)");
-  return work_of_kernel(&cuda_api, gpu->device, name ? name : "(unnamed kernel)");
+  return work_of_program_kernel(&cuda_api, gpu->device, name ?: "(unnamed kernel)",
+                                module_program(known->owner));
 }
 
-HOT_PATH void kernel_record(struct call *call, CUstream stream, CUfunction handle) {
-  if (stream_captures(call, stream)) return;
-  struct gpu *gpu = gpu_of_stream(call, stream);
-  void **work = handle_cache_slot(call->thread, handle, gpu);
-  if (UNLIKELY(!*work)) *work = kernel_work(handle, gpu);
-  launch_record(call, *work);
-}
-
-void kernels_record(struct call *call, const CUDA_LAUNCH_PARAMS *launches, unsigned count) {
-  for (unsigned i = 0; i < count; i++, call->ticks = 0)
-    kernel_record(call, launches[i].hStream, launches[i].function);
+OUT_OF_LINE struct work *kernel_work(struct thread *thread, struct gpu *gpu, CUfunction handle,
+                                     const struct launch_shape *shape) {
+  void **work = handle_cache_slot(thread, handle, gpu);
+  if (!*work) *work = find_work(handle, gpu);
+  return shape->grid[0] ? work_with_shape(thread, *work, shape) : *work;
 }

@@ -1,16 +1,19 @@
 // Kernels: their names and their launches.
 #pragma once
 
-#include "hooks/cuda/driver.h"
+#include "hooks/cuda/streams.h"
 
-// What look-ups give out.
-void function_found(const struct call *call, CUfunction function, const char *name);
-void kernel_found(const struct call *call, CUkernel kernel, const char *name);
-void function_of_kernel_found(const struct call *call, CUfunction function, CUkernel kernel);
-void kernels_listed(const CUkernel *kernels, unsigned count);
+// What look-ups give out. `owner` is the module or library.
+void function_found(struct call *call, CUfunction function, const void *owner, const char *name);
+void kernel_found(struct call *call, CUkernel kernel, const void *owner, const char *name);
+void function_of_kernel_found(struct call *call, CUfunction function, CUkernel kernel);
+void kernels_listed(CUlibrary library, const CUkernel *kernels, unsigned count);
+void function_loaded(struct call *call, CUfunction function);
 
-// A call in which the driver loads, and perhaps compiles, what it had put off.
-void lazy_load_record(const struct call *call);
+// `handle` may be a CUkernel, and must be one that the driver has accepted.
+struct work *kernel_work(struct thread *thread, struct gpu *gpu, CUfunction handle,
+                         const struct launch_shape *shape);
 
-void kernel_record(struct call *call, CUstream stream, CUfunction handle);
-void kernels_record(struct call *call, const CUDA_LAUNCH_PARAMS *launches, unsigned count);
+// After the real call, for a launch that events do not time.
+void untimed_launch_record(struct call *call, CUstream stream, CUfunction handle);
+void launch_list_record(struct call *call, const CUDA_LAUNCH_PARAMS *launches, unsigned count);

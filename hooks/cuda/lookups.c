@@ -5,7 +5,6 @@
 // is that of the exported symbol with the same signature.
 #include "hooks/cuda/lookups.h"
 
-#include <dlfcn.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -56,10 +55,14 @@ static struct function *exported_as(const char *name, void *address, bool per_th
 
 // cuGraphInstantiate has come to mean cuGraphInstantiateWithFlags.
 static struct function *exported_as_longer(const char *name, void *address) {
-  Dl_info place;
-  if (!dladdr(address, &place) || place.dli_saddr != address) return NULL;
-  struct function *function = library_find(&cuda_driver_library, place.dli_sname);
-  return function && !strncmp(function->name, name, strlen(name)) ? function : NULL;
+  const struct link_map *module = linker_module_at(address);
+  for (size_t i = 0; i < cuda_driver_library.count; i++) {
+    struct function *each = &cuda_driver_library.functions[i];
+    if (!strncmp(each->name, name, strlen(name)) &&
+        linker_find_from(module, each->symbol, NULL) == address)
+      return each;
+  }
+  return NULL;
 }
 
 static void *substitute(const char *name, void *address, cuuint64_t flags) {

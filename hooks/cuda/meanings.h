@@ -2,6 +2,8 @@
 #pragma once
 
 #include "hooks/cuda/contexts.h"
+#include "hooks/cuda/graphs.h"
 #include "hooks/cuda/kernels.h"
-#include "hooks/cuda/streams.h"
-#include "hooks/cuda/transfers.h"
+#include "hooks/cuda/modules.h"
+#include "preload/record/choices.h"
+#include "preload/record/objects.h"

@@ -3,19 +3,6 @@
 #include "hooks/cuda/pointers.h"
 #include "hooks/cuda/streams.h"
 
-bool pointer_ask(CUdeviceptr address, struct memory *found) {
-  CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                     CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-  int type = 0, managed = 0, ordinal = CU_DEVICE_INVALID;
-  void *answers[] = {&type, &managed, &ordinal};
-  // Unlike the call for one attribute, this one does not take an unknown address for an error.
-  if (DRIVER(cuPointerGetAttributes, 3, questions, answers, address) || !type) return false;
-  found->kind = managed ? MEMORY_SHARED : type == CU_MEMORYTYPE_HOST ? MEMORY_HOST : MEMORY_DEVICE;
-  found->device = cuda_device(ordinal);
-  return true;
-}
-
 // A request for no bytes can succeed, and give a null pointer.
 static void allocated(struct call *call, uint64_t address, enum memory_kind kind) {
   if (address) context_allocation_record(call, address_key(address), 0, kind);
@@ -68,6 +55,7 @@ CUresult on_cuMemHostRegister_v2(struct call *call, void *address, size_t bytes,
 }
 
 HOT_PATH CUresult on_cuMemFree_v2(struct call *call, CUdeviceptr address) {
+  call_may_block(call, CAUSE_WAITING);
   struct release release = release_begin(&cuda_api, address_key(address));
   CUresult result = forward_cuMemFree_v2(call, address);
   release_end(call, release, !result);
@@ -75,6 +63,7 @@ HOT_PATH CUresult on_cuMemFree_v2(struct call *call, CUdeviceptr address) {
 }
 
 CUresult on_cuMemFreeHost(struct call *call, void *address) {
+  call_may_block(call, CAUSE_WAITING);
   struct release release = release_begin(&cuda_api, address_key((uintptr_t)address));
   CUresult result = forward_cuMemFreeHost(call, address);
   release_end(call, release, !result);
@@ -88,11 +77,7 @@ CUresult on_cuMemHostUnregister(struct call *call, void *address) {
 // A pool's memory has no owner: it outlives contexts, and even its pool.
 static void allocated_in_order(struct call *call, CUstream stream, CUdeviceptr address,
                                bool from_any_pool) {
-  if (!operation_record(call, stream)) {
-    graph_memory_seen();
-    return;
-  }
-  if (!address) return;
+  if (!operation_record(call, stream) || !address) return;
   struct memory memory = {
       .key = address_key(address), .bytes = call->requested_bytes, .pooled = true};
   if (from_any_pool) pointer_ask(address, &memory);

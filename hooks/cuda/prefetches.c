@@ -1,11 +1,11 @@
 // Prefetches of managed memory. One crosses devices if the range's last prefetch was to another.
-#include "hooks/cuda/streams.h"
 #include "hooks/cuda/transfers.h"
 
 // The driver knows only until the real call, so this comes first.
 static bool leaves_a_device(const struct call *call, CUstream stream, CUdeviceptr start,
                             size_t bytes, CUmemLocation target) {
-  if (only_gpu || target.type != CU_MEM_LOCATION_TYPE_DEVICE || stream_captures(call, stream))
+  if (only_gpu || target.type != CU_MEM_LOCATION_TYPE_DEVICE ||
+      stream_captures(&cuda_streams, call, stream_of(call, stream)))
     return false;
   int last;
   return !DRIVER(cuMemRangeGetAttribute, &last, sizeof last,
@@ -17,17 +17,21 @@ CUresult on_cuMemPrefetchAsync(struct call *call, CUdeviceptr start, size_t byte
                                CUstream stream) {
   CUmemLocation target = {
       .type = device < 0 ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, .id = device};
-  bool crosses = leaves_a_device(call, stream, start, bytes, target);
+  struct stream_transfer described =
+      migration(bytes, leaves_a_device(call, stream, start, bytes, target));
+  struct stream_command command = transfer_begin(call, stream, &described);
   CUresult result = forward_cuMemPrefetchAsync(call, start, bytes, device, stream);
-  if (!result) migration_record(call, stream, bytes, crosses);
+  transfer_end(&command, &described, result);
   return result;
 }
 
 CUresult on_cuMemPrefetchAsync_v2(struct call *call, CUdeviceptr start, size_t bytes,
                                   CUmemLocation target, unsigned flags, CUstream stream) {
-  bool crosses = leaves_a_device(call, stream, start, bytes, target);
+  struct stream_transfer described =
+      migration(bytes, leaves_a_device(call, stream, start, bytes, target));
+  struct stream_command command = transfer_begin(call, stream, &described);
   CUresult result = forward_cuMemPrefetchAsync_v2(call, start, bytes, target, flags, stream);
-  if (!result) migration_record(call, stream, bytes, crosses);
+  transfer_end(&command, &described, result);
   return result;
 }
 
@@ -45,7 +49,8 @@ CUresult on_cuMemPrefetchBatchAsync(struct call *call, CUdeviceptr *starts, size
   CUresult result = forward_cuMemPrefetchBatchAsync(call, starts, bytes, count, targets, firsts,
                                                     target_count, flags, stream);
   if (result || !has_lists) return result;
-  for (size_t i = 0; i < count; i++) migration_record(call, stream, bytes[i], false);
+  for (size_t i = 0; i < count; i++)
+    batched_transfer_record(call, stream, migration(bytes[i], false));
   counter_add(&cuda_api, COUNTER_CROSS_GPU_TRANSFERS, crossings);
   return result;
 }

@@ -11,7 +11,8 @@ from hooks.wrappers import Function, parse_prototypes
 RUNTIME_VERSIONS = {11: "libcudart.so.11.0", 12: "libcudart.so.12", 13: "libcudart.so.13"}
 
 WRAPPED = re.compile(
-    r"cuda(GetDeviceCount|GetDeviceProperties|DeviceReset|DeviceSynchronize|MemGetInfo"
+    r"cuda(GetDeviceCount|GetDeviceProperties|DeviceGetAttribute"
+    r"|DeviceReset|DeviceSynchronize|MemGetInfo"
     r"|Malloc(|Managed|Host|Pitch|Array|3D|3DArray|MipmappedArray|Async|FromPoolAsync)"
     r"|Free(|Host|Array|MipmappedArray|Async)|Host(Alloc|Register|Unregister)"
     r"|Memcpy(|Peer|2D|3D|3DPeer|ToSymbol|FromSymbol|2DToArray|2DFromArray)(Async)?"
@@ -75,7 +76,10 @@ def runtime_functions(preprocessed: str, major: int) -> list[Function]:
         function.name = symbol.lstrip("_").removesuffix("_v2")
         # Each copy of the runtime knows only the kernels that were registered with it.
         function.flags = ["FUNCTION_PER_CALLER"]
-        function.flags += ["FUNCTION_LISTS"] if symbol.startswith("cudaGetDevice") else []
+        function.flags += (
+            ["FUNCTION_LISTS"] if re.match("cuda(GetDevice|DeviceGet)", symbol) else []
+        )
+        function.flags += ["FUNCTION_PROBES"] if symbol == "cudaDeviceGetAttribute" else []
         function.versions = [RUNTIME_VERSIONS[major]]
         function.when_missing = "return cudaErrorNotSupported;"
         functions += twins(function)

@@ -21,30 +21,31 @@ static struct copy_end box_end(CUmemorytype type, const void *host, CUdeviceptr 
   END_AT(copy, side, (copy)->side##Z *(copy)->side##Height + (copy)->side##Y,                      \
          (copy)->Depth == 1 || (copy)->side##Height == (copy)->Height)
 
-void copy_2d_record(struct call *call, CUstream stream, enum copy_manner manner,
-                    const CUDA_MEMCPY2D *copy) {
-  copy_record(call, stream, manner, END_2D(copy, dst), END_2D(copy, src),
-              copy->WidthInBytes * copy->Height);
+struct stream_transfer copy_2d(bool asynchronous, const CUDA_MEMCPY2D *copy) {
+  if (!copy) return (struct stream_transfer){0};
+  return linear_copy(asynchronous, END_2D(copy, dst), END_2D(copy, src),
+                     copy->WidthInBytes * copy->Height);
 }
 
-void copy_3d_record(struct call *call, CUstream stream, enum copy_manner manner,
-                    const CUDA_MEMCPY3D *copy) {
-  copy_record(call, stream, manner, END_3D(copy, dst), END_3D(copy, src),
-              copy->WidthInBytes * copy->Height * copy->Depth);
+struct stream_transfer copy_3d(bool asynchronous, const CUDA_MEMCPY3D *copy) {
+  if (!copy) return (struct stream_transfer){0};
+  return linear_copy(asynchronous, END_3D(copy, dst), END_3D(copy, src),
+                     copy->WidthInBytes * copy->Height * copy->Depth);
 }
 
-void copy_3d_peer_record(struct call *call, CUstream stream, enum copy_manner manner,
-                         const CUDA_MEMCPY3D_PEER *copy) {
+struct stream_transfer copy_3d_peer(bool asynchronous, const CUDA_MEMCPY3D_PEER *copy) {
+  if (!copy) return (struct stream_transfer){0};
   struct copy_end to = END_3D(copy, dst), from = END_3D(copy, src);
   to.context = copy->dstContext;
   from.context = copy->srcContext;
-  copy_record(call, stream, manner, to, from, copy->WidthInBytes * copy->Height * copy->Depth);
+  return linear_copy(asynchronous, to, from, copy->WidthInBytes * copy->Height * copy->Depth);
 }
 
 void copy_batch_record(struct call *call, CUstream stream, const CUdeviceptr *to,
                        const CUdeviceptr *from, const size_t *bytes, size_t count) {
   for (size_t i = 0; i < count; i++)
-    copy_record(call, stream, COPY_QUEUED, anywhere(to[i]), anywhere(from[i]), bytes[i]);
+    batched_transfer_record(call, stream,
+                            linear_copy(true, anywhere(to[i]), anywhere(from[i]), bytes[i]));
 }
 
 // The extents of a batch are in elements: an array's if there is one, or else bytes.
@@ -58,12 +59,16 @@ static struct copy_end operand_end(const CUmemcpy3DOperand *operand, unsigned *e
   return box_end(CU_MEMORYTYPE_ARRAY, NULL, 0, operand->op.array.array, 0, false);
 }
 
+struct stream_transfer copy_3d_operation(const CUDA_MEMCPY3D_BATCH_OP *copy) {
+  if (!copy) return (struct stream_transfer){0};
+  unsigned bits = 8;
+  struct copy_end to = operand_end(&copy->dst, &bits), from = operand_end(&copy->src, &bits);
+  uint64_t elements = copy->extent.width * copy->extent.height * copy->extent.depth;
+  return linear_copy(true, to, from, elements * bits / 8);
+}
+
 void copy_3d_batch_record(struct call *call, CUstream stream, const CUDA_MEMCPY3D_BATCH_OP *copies,
                           size_t count) {
-  for (const CUDA_MEMCPY3D_BATCH_OP *copy = copies; copy < copies + count; copy++) {
-    unsigned bits = 8;
-    struct copy_end to = operand_end(&copy->dst, &bits), from = operand_end(&copy->src, &bits);
-    uint64_t elements = copy->extent.width * copy->extent.height * copy->extent.depth;
-    copy_record(call, stream, COPY_QUEUED, to, from, elements * bits / 8);
-  }
+  for (size_t i = 0; i < count; i++)
+    batched_transfer_record(call, stream, copy_3d_operation(&copies[i]));
 }

@@ -1,71 +1,81 @@
 #include "hooks/cuda/streams.h"
 
-#include "preload/options.h"
-#include "preload/record/gaps.h"
-#include "preload/shared_map.h"
+#include "hooks/cuda/cupti/expected.h"
+#include "preload/record/objects.h"
 
-PER_PROCESS atomic_uint open_captures;
-
-// The streams on which a capture began, for a driver that cannot be asked.
-static PER_PROCESS struct shared_map origins;
-
-static CUstream resolved(const struct call *call, CUstream stream) {
-  if (stream) return stream;
-  return call->function->flags & FUNCTION_PER_THREAD_STREAM ? CU_STREAM_PER_THREAD
-                                                            : CU_STREAM_LEGACY;
+static int is_capturing(void *stream, bool *capturing) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  CUresult result = stream == CU_STREAM_LEGACY ? 0 : DRIVER(cuStreamIsCapturing, stream, &status);
+  *capturing = status != CU_STREAM_CAPTURE_STATUS_NONE;
+  return result;
 }
 
-static uintptr_t origin_key(const struct call *call, CUstream stream) {
-  return resolved(call, stream) == CU_STREAM_PER_THREAD ? (uintptr_t)call->thread
-                                                        : (uintptr_t)resolved(call, stream);
+static void *context_of(void *stream) {
+  CUcontext context;
+  bool is_default = stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+  return is_default || DRIVER(cuStreamGetCtx, stream, &context) ? context_current() : context;
 }
 
-void capture_begun(const struct call *call, CUstream stream) {
-  shared_map_swap(&origins, origin_key(call, stream), &origins);
-  open_captures++;
+static uint64_t context_id(void *context) {
+  unsigned long long id;
+  return DRIVER(cuCtxGetId, context, &id) ? 0 : id + 1;
 }
 
-// A stream can join another's capture through an event, so the driver is asked first.
-bool stream_asked_captures(const struct call *call, CUstream stream) {
-  stream = resolved(call, stream);
-  if (stream == CU_STREAM_LEGACY) return false;
-  CUstreamCaptureStatus status;
-  if (!DRIVER(cuStreamIsCapturing, stream, &status)) return status != CU_STREAM_CAPTURE_STATUS_NONE;
-  return shared_map_get(&origins, origin_key(call, stream));
+// In any other mode, asking about an event would spoil a capture, even another thread's.
+static uint64_t relax_capture_mode(void) {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  DRIVER(cuThreadExchangeStreamCaptureMode, &mode);
+  return mode;
+}
+
+static void restore_capture_mode(uint64_t earlier) {
+  DRIVER(cuThreadExchangeStreamCaptureMode, &(CUstreamCaptureMode){earlier});
+}
+
+static int event_create(void *context, void **event) {
+  bool is_other = context != context_current();
+  CUresult result = is_other ? DRIVER(cuCtxPushCurrent_v2, context) : CUDA_SUCCESS;
+  if (result) return result;
+  result = DRIVER(cuEventCreate, (CUevent *)event, CU_EVENT_DEFAULT);
+  if (is_other) DRIVER(cuCtxPopCurrent_v2, &(CUcontext){NULL});
+  return result;
+}
+
+static int event_record(void *event, void *stream) { return DRIVER(cuEventRecord, event, stream); }
+
+static int event_elapsed(float *milliseconds, void *from, void *to) {
+  return DRIVER(cuEventElapsedTime, milliseconds, from, to);
+}
+
+static void event_destroy(void *event) { DRIVER(cuEventDestroy_v2, event); }
+
+const struct stream_api cuda_streams = {
+    .api = &cuda_api,
+    .state = &cuda_stream_state,
+    .per_thread_stream = CU_STREAM_PER_THREAD,
+    .not_ready = CUDA_ERROR_NOT_READY,
+    .is_capturing = is_capturing,
+    .context_of = context_of,
+    .context_id = context_id,
+    .enter = relax_capture_mode,
+    .leave = restore_capture_mode,
+    .event_create = event_create,
+    .event_record = event_record,
+    .event_elapsed = event_elapsed,
+    .event_destroy = event_destroy,
+    .expect = expected_add,
+};
+
+size_t streams_collect(void) {
+  cupti_collect();
+  return timers_collect(&cuda_streams);
 }
 
 CUresult on_cuStreamEndCapture(struct call *call, CUstream stream, CUgraph *graph) {
   CUresult result = forward_cuStreamEndCapture(call, stream, graph);
-  bool ended = !result || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
-               result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
-  if (ended && shared_map_swap(&origins, origin_key(call, stream), NULL)) open_captures--;
+  if (!result || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+      result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED)
+    capture_ended(&cuda_streams, call, stream_of(call, stream));
+  if (!result && graph) object_made(call, OBJECT_GRAPH, *graph);
   return result;
-}
-
-bool operation_record(const struct call *call, CUstream stream) {
-  if (stream_captures(call, stream)) return false;
-  counter_add(&cuda_api, COUNTER_QUEUE_OPERATIONS, 1);
-  return true;
-}
-
-void queued_record(const struct call *call, CUstream stream, enum profile_counter counter) {
-  if (operation_record(call, stream)) counter_add(&cuda_api, counter, 1);
-}
-
-void graph_launch_record(struct call *call, CUstream stream) {
-  if (!operation_record(call, stream)) return;
-  // Described now, so that device records, which come on CUPTI's thread, need not call the driver.
-  gpu_of_stream(call, stream);
-  counter_add(&cuda_api, COUNTER_GRAPH_LAUNCHES, 1);
-  replay_record(call);
-  static PER_PROCESS atomic_bool told;
-  if (!options.device_time && !told && !atomic_exchange(&told, true))
-    gap_record("cuda_graph_contents",
-               "the kernels and copies in CUDA graphs are not counted, since only device records "
-               "show them; leave GPUTRACE_DEVICE_TIME on");
-}
-
-void graph_memory_seen(void) {
-  gap_record("cuda_graph_memory",
-             "a CUDA graph allocates memory of its own, which the memory figures leave out");
 }

@@ -1,24 +1,28 @@
-// Stream capture, graphs, and the commands that are neither kernel nor transfer.
+// CUDA's streams, as hooks/common/streams.h needs them.
 #pragma once
 
+#include "hooks/common/streams.h"
 #include "hooks/cuda/gpus.h"
 
-// While this is 0, no stream need be asked whether it is capturing.
-extern atomic_uint open_captures;
+extern const struct stream_api cuda_streams;
 
-void capture_begun(const struct call *call, CUstream stream);
-bool stream_asked_captures(const struct call *call, CUstream stream);
-
-// If so, what the call put on the stream is only recorded for later, and is not counted.
-static inline bool stream_captures(const struct call *call, CUstream stream) {
-  return UNLIKELY(atomic_load_explicit(&open_captures, memory_order_relaxed)) &&
-         stream_asked_captures(call, stream);
+// Stream 0 is the per-thread stream to a _ptsz or _ptds function, and the legacy one to the rest.
+static inline CUstream stream_of(const struct call *call, CUstream stream) {
+  if (stream) return stream;
+  return call->function->flags & FUNCTION_PER_THREAD_STREAM ? CU_STREAM_PER_THREAD
+                                                            : CU_STREAM_LEGACY;
 }
 
 // Counts a queue operation. False if it was captured instead.
-bool operation_record(const struct call *call, CUstream stream);
-// Counts a queue operation that `counter` counts as well.
-void queued_record(const struct call *call, CUstream stream, enum profile_counter counter);
+static inline bool operation_record(const struct call *call, CUstream stream) {
+  return stream_operation_record(&cuda_streams, call, stream_of(call, stream));
+}
 
-void graph_launch_record(struct call *call, CUstream stream);
-void graph_memory_seen(void);
+// Counts a queue operation that `counter` counts as well.
+static inline void queued_record(const struct call *call, CUstream stream,
+                                 enum profile_counter counter) {
+  stream_counter_record(&cuda_streams, call, stream_of(call, stream), counter);
+}
+
+// For struct api.
+size_t streams_collect(void);

@@ -36,10 +36,10 @@ struct submission {
   profile_ref thread; // of a blocking transfer, like the next two
   float blocked_ticks, waiting_ticks;
   struct range_scope *range;
-  // Where only a sample is timed, the hook sets these. It stands for so many skipped commands, and
-  // no command was skipped between two of the same burst. Both are 0 while all are timed.
-  float stands_for;
-  uint32_t burst;
+  // These are 0 while all commands are timed. Where only a sample is, this one stands for so many
+  // skipped ones: in its time, in its overlap with others, and in the idle time before it. The last
+  // two are -1 if the neighbours that they need were not timed.
+  float stands_for, overlap_stands_for, idle_stands_for;
 };
 
 struct transfer {
@@ -96,3 +96,9 @@ struct completion {
 
 // From any thread. Pass many at once, oldest first: a lock is taken once for them all.
 void completions_record(const struct completion *completions, size_t count);
+
+// For commands that are timed only together, as those of a graph.
+void completions_record_untimed(struct work *work, uint64_t count);
+
+// For a command that has finished with a time that is of no use. The report estimates it.
+void completions_record_skipped(const struct submission *submission);

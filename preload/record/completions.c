@@ -25,6 +25,18 @@ static bool is_timed(const struct completion *completion, uint64_t longest_ns) {
   return completion->start_ns && ns <= longest_ns && ns != 1;
 }
 
+// A driver whose timer stands still gives the same times to commands from different calls.
+static bool repeats_its_times(const struct completion *completion) {
+  struct work *work = completion->submission.work;
+  bool repeats = completion->start_ns == work->latest_start_ns &&
+                 completion->end_ns == work->latest_end_ns &&
+                 completion->submission.tick != work->latest_tick;
+  work->latest_start_ns = completion->start_ns;
+  work->latest_end_ns = completion->end_ns;
+  work->latest_tick = completion->submission.tick;
+  return repeats;
+}
+
 static void add_sample(struct profile_sample *sample, const struct completion *completion) {
   double stands_for = completion->submission.stands_for;
   if (LIKELY(stands_for == 0)) return;
@@ -84,7 +96,9 @@ OUT_OF_LINE static void correct_waiting(const struct completion *completion) {
   // An upload can return before it has run, once the driver has its bytes.
   if (submission->work->kind != WORK_HOST_TO_DEVICE)
     device_clock_passed(clock, completion->end_ns, submission->tick + ticks);
-  uint64_t ahead_until = device->idle.last_end < start ? device->idle.last_end : start;
+  bool ahead_is_known = submission->idle_stands_for >= 0;
+  uint64_t ahead_until =
+      ahead_is_known && device->idle.last_end < start ? device->idle.last_end : start;
   int64_t behind_ns = (int64_t)(ahead_until - device_ns_at_least(clock, submission->tick));
   uint64_t waiting =
       ahead_until && behind_ns > 0 ? (uint64_t)((double)behind_ns * clock->ticks_per_ns) : 0;
@@ -133,7 +147,7 @@ HOT_PATH OUT_OF_LINE void completions_record(const struct completion *completion
   for (const struct completion *each = completions, *end = each + count; each < end; each++) {
     struct work *work = each->submission.work;
     work->row->completed += each->count;
-    if (UNLIKELY(!is_timed(each, longest_ns))) {
+    if (UNLIKELY(!is_timed(each, longest_ns) || repeats_its_times(each))) {
       some_untimed = true;
       continue;
     }
@@ -152,4 +166,17 @@ HOT_PATH OUT_OF_LINE void completions_record(const struct completion *completion
     GAP_RECORD_ONCE(
         "untimed_commands",
         "some commands finished without usable timestamps; they are counted, but not timed");
+}
+
+void completions_record_untimed(struct work *work, uint64_t count) {
+  lock_take(&lock);
+  work->row->completed += count;
+  lock_drop(&lock);
+}
+
+void completions_record_skipped(const struct submission *submission) {
+  __atomic_fetch_add(&submission->work->row->skipped, 1, __ATOMIC_RELAXED);
+  if (!submission->site) return;
+  struct profile_site *site = store_record(submission->site);
+  __atomic_fetch_add(&site->skipped, 1, __ATOMIC_RELAXED);
 }

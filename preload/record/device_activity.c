@@ -42,31 +42,37 @@ static uint64_t add_to_idle_time(struct device *device, const struct completion 
   uint64_t start = completion->start_ns, end = completion->end_ns, last_end = device->idle.last_end;
   struct command_refs refs = {submission->work->ref,
                               submission->site ?: submission->work->first_site};
-  struct idle_stretch before = {0, start, start, refs.site, submission->stands_for};
+  struct idle_stretch before = {0, start, start, refs.site, submission->idle_stands_for};
   if (submission->tick && start != last_end) {
     device_clock_not_yet(&device->clock, start, submission->tick);
     before.submitted = device_ns_at_most(&device->clock, submission->tick);
     if (UNLIKELY(submission->work->row->timed == 1) && submission->work->kind == WORK_KERNEL)
       note_preparing(device, before.submitted > last_end ? before.submitted : last_end, start);
   }
-  if (start > last_end && submission->burst != device->latest_burst)
-    before.stands_for = -1;
-  else
+  if (start <= last_end || submission->idle_stands_for >= 0)
     longest_idle_update(device, start, end, refs, submission->tick);
   uint64_t gained = idle_time_add(&device->idle, before, end, book_idle, device);
-  if (end > last_end) {
-    device->latest = refs;
-    device->latest_burst = submission->burst;
-  }
+  if (end > last_end) device->latest = refs;
   return gained;
+}
+
+static void widen_span(struct profile_device *record, uint64_t start, uint64_t end) {
+  if (!record->last_end_ns || start < record->first_start_ns) record->first_start_ns = start;
+  if (end > record->last_end_ns) record->last_end_ns = end;
+}
+
+// What it overlaps is unknown, so the report treats its time like that of a skipped command.
+static void add_lone(struct profile_device *record, uint64_t start, uint64_t end, bool is_kernel) {
+  widen_span(record, start, end);
+  record->lone_kernel_ns += is_kernel ? end - start : 0;
+  record->lone_command_ns += end - start;
 }
 
 void device_span_flush(struct device_span *span) {
   struct device *device = span->device;
   if (!device) return;
   struct profile_device *record = device->record;
-  record->first_start_ns = device->idle.first_start;
-  record->last_end_ns = device->idle.last_end;
+  widen_span(record, device->idle.first_start, device->idle.last_end);
   record->busy_ns = device->busy.total;
   record->active_ns += span->active_ns;
   history_add_device(host_tick_at_most(&device->clock, span->start_ns),
@@ -83,12 +89,15 @@ void device_activity_add(struct device_span *span, const struct completion *comp
   const struct work *work = completion->submission.work;
   struct device *device = work->device;
   uint64_t start = completion->start_ns, end = completion->end_ns, busy = 0;
+  bool is_kernel = work->kind == WORK_KERNEL || work->kind == WORK_GRAPH;
+  double stands_for = completion->submission.overlap_stands_for;
+  if (UNLIKELY(stands_for < 0) && completion->submission.idle_stands_for < 0)
+    return add_lone(device->record, start, end, is_kernel);
   if (span->device != device || start - span->start_ns > LONGEST_SPAN_NS) {
     device_span_flush(span);
     *span = (struct device_span){device, start, end, 0, 0};
   }
   uint64_t active = add_to_idle_time(device, completion);
-  bool is_kernel = work->kind == WORK_KERNEL || work->kind == WORK_GRAPH;
   if (is_kernel) {
     uint64_t before = device->busy.total;
     busy_add(&device->busy, start, end);
@@ -98,8 +107,9 @@ void device_activity_add(struct device_span *span, const struct completion *comp
   span->busy_ns += busy;
   span->active_ns += active;
 
-  double stands_for = completion->submission.stands_for;
-  if (LIKELY(stands_for == 0)) return;
+  if (stands_for < 0) return;
+  // Commands that stand for no others count a little, in case no burst is ever drawn.
+  stands_for += 1.0 / 64;
   struct profile_device *record = device->record;
   uint64_t scaled = (uint64_t)(stands_for * (double)(end - start));
   record->sampled_kernel_ns += is_kernel ? scaled : 0;

@@ -16,6 +16,7 @@ struct work {
   struct work *unshaped; // the same kernel without a shape, which may be this one
   unsigned shape_count;
   struct profile_durations *durations;
+  uint64_t latest_start_ns, latest_end_ns, latest_tick; // of the command that completed last
   struct call_cost cost; // of a blocking transfer
 };
 

@@ -14,11 +14,12 @@ static double overlap_factor(uint64_t union_ns, uint64_t sum_ns) {
 
 void estimate_device(struct source_device *device) {
   const struct profile_device *record = &device->record;
-  if (!(device->skipped_ms > 0)) return;
-  double busy_ms = device->skipped_kernel_ms *
+  double unseen_ms = device->skipped_ms + (double)record->lone_command_ns / 1e6;
+  if (!(unseen_ms > 0)) return;
+  double busy_ms = (device->skipped_kernel_ms + (double)record->lone_kernel_ns / 1e6) *
                    overlap_factor(record->sampled_busy_ns, record->sampled_kernel_ns);
   double active_ms =
-      device->skipped_ms * overlap_factor(record->sampled_active_ns, record->sampled_command_ns);
+      unseen_ms * overlap_factor(record->sampled_active_ns, record->sampled_command_ns);
   device->busy_ms = smaller(device->busy_ms + busy_ms, device->span_ms);
   device->active_ms =
       smaller(larger(device->active_ms + active_ms, device->busy_ms), device->span_ms);

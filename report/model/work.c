@@ -183,6 +183,7 @@ static void merge_graph(struct source *source, struct source_api *api,
   struct device_row *device = source_device(source, record->device);
   if (device) device->timed_kernels += record->timed;
   api->totals.kernels.time_ms += work_totals_of(source, record).time_ms;
+  api->totals.kernels.timed += record->timed;
 }
 
 static void merge_transfer(struct source *source, struct source_api *api,
@@ -207,6 +208,15 @@ static void merge_transfer(struct source *source, struct source_api *api,
   if (maps && source->process->features & FEATURE_MAP_DIRECTIONS)
     add_measured(&row->moved_bytes, (double)record->moved_bytes);
   if (is_copy(record->kind)) totals_add(&api->totals, &(struct totals){.copies = work});
+}
+
+// The time of graphs that were timed whole is that of the kernels that have none of their own.
+static void cover_kernels_in_graphs(struct source *source) {
+  LIST_EACH (work, source->works) {
+    struct source_api *api =
+        work->kind == WORK_GRAPH && work->timed ? source_api(source, work->api) : NULL;
+    if (api) raise_to(&api->totals.kernels.covered, api->totals.kernels.completed);
+  }
 }
 
 static void merge_works(struct source *source) {
@@ -244,6 +254,7 @@ void merge_tallies(struct source *source) {
   struct arena *arena = &source->report->arena;
   struct process_row *process = source->process;
   merge_works(source);
+  cover_kernels_in_graphs(source);
   LIST_SORT(source->kernels, longest_tally_first);
   LIST_SORT(source->calls, longest_tally_first);
   process->kernels = arena_alloc(arena, source->kernels.count * sizeof(struct share));

@@ -9,7 +9,7 @@ add_test_program(random_linked SOURCES ${random_sources} LINK test_cuda dl)
 target_compile_definitions(cuda_random_linked PRIVATE LINKED)
 add_test_program(random_loading SOURCES ${random_sources} LINK dl)
 
-foreach(program bad_input life loads work)
+foreach(program bad_input graphs life loads timed work)
   add_test_program(${program} LINK test_cuda pthread)
 endforeach()
 # So that it starts on a driver that lacks a function, whatever the linker's default.

@@ -1,10 +1,9 @@
 """Runs programs on the test driver, and compares a report with the driver's own tally."""
 
-from harness import built
+from harness import built, line_of
 
 DRIVER = built("cuda/driver")
 OLD_DRIVER = {"LD_LIBRARY_PATH": DRIVER / "old", "TEST_CUDA_VERSION": 12020}
-# With no device records, what graphs hold stays out of the report, as it does out of the tally.
 ON_TEST_DRIVER = {"LD_LIBRARY_PATH": DRIVER, "GPUTRACE_DEVICE_TIME": "off"}
 COPIES = ("host_to_device", "device_to_host", "device_to_device", "peer", "host_to_host")
 MEMORY_FIELDS = [
@@ -28,6 +27,18 @@ def launches(report):
     return {each["name"]: each["count"] for each in report["kernels"]}
 
 
+def kernel_ms(tally):
+    return sum(each["time_ms"] for each in tally["kernel_times"].values())
+
+
+def line_at(report, source, marker):
+    """The sums over the rows of `lines` whose first frame is the marked line."""
+    number = line_of(source, marker)
+    rows = [each for each in report["lines"] if each["stack"][0]["line"] == number]
+    assert rows, f"no row for line {number}"
+    return {key: sum(each[key] for each in rows) for key in ("device_ms", "idle_before_ms")}
+
+
 def findings(report, rule):
     return [each for each in report["findings"] if each["rule"] == rule]
 
@@ -45,7 +56,11 @@ def device_bytes(report):
     return live
 
 
-def assert_matches_tally(report, tally, peaks=True):
+def assert_matches_tally(report, tally, peaks=True, own_events=False):
+    """With own_events, the program records none, so all that the driver saw are gputrace's."""
+    if own_events:
+        operations = tally["queue_operations"] - tally["event_signals"]
+        tally = tally | {"queue_operations": operations, "event_signals": 0}
     memory, execution, sync = (
         report["apis"]["cuda"][key] for key in ("memory", "execution", "sync")
     )
@@ -70,4 +85,4 @@ def assert_matches_tally(report, tally, peaks=True):
     assert sync["barrier_waits"] == tally["host_waits"] + tally["queued_waits"]
     assert sync["event_signals"] == tally["event_signals"]
     assert tally["wrong_handles"] == 0
-    assert cuda_gaps(report) == ({"cuda_graph_contents"} if tally["graph_launches"] else set())
+    assert not cuda_gaps(report)

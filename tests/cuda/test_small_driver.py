@@ -38,7 +38,7 @@ def test_the_books_are_whole(on_small, variant):
     assert row(report["allocations"], device=0, bytes=1000, live_bytes=0)
     assert row(report["transfers"], direction="host_to_device", bytes=4)
     assert calls(report, "errors") == {"cuMemAlloc": 1}
-    assert traced.gaps == {"cupti_failed"}
+    assert traced.gaps == {"cupti_failed", "timing_events_failed"}
 
 
 def test_the_last_release_of_a_primary_context_frees(on_small):

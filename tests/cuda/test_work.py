@@ -67,7 +67,7 @@ def test_pitched_memory_counts_as_asked_and_is_found_to_its_end(on_driver):
 
 
 def test_a_kernel_is_not_given_the_line_of_another(trace):
-    report = trace(PROGRAM, "two_lines", env=variables(STAND_IN_CUPTI_REAL_TIME=1)).report
+    report = trace(PROGRAM, "two_lines", env=variables()).report
     idle = max(findings(report, "idle_device"), key=lambda each: each["time_ms"])
     assert line_of("cuda/work.c", "// second line") in [each["line"] for each in idle["stack"]]
 
@@ -78,9 +78,9 @@ def test_array_sizes(on_driver):
     assert sizes == sorted([10 * 8, 3 * 3 * 8, 64 * 32 * 3 // 2, 6 * 4 * (64 + 16 + 4 + 1)])
 
 
-def test_graph_memory_is_a_gap(on_driver):
+def test_captured_memory_is_no_allocation_until_its_graph_runs(on_driver):
     report = on_driver(PROGRAM, "graph_memory").report
-    assert cuda_gaps(report) == {"cuda_graph_memory"}
+    assert not cuda_gaps(report)
     assert report["total"]["memory"]["total_allocations"] == 0
 
 
@@ -110,7 +110,15 @@ def test_pageable_and_repeated_uploads(on_driver):
         assert finding["count"] == count
         assert line_of("cuda/work.c", "// staged") in [each["line"] for each in finding["stack"]]
     blocking = report["total"]["sync"]["blocking_copy_time_ms"]
-    assert blocking == pytest.approx(row(report["calls"], name="cuMemcpy")["time_ms"], rel=0.01)
+    at_once, queued = (
+        row(report["calls"], name=name)["time_ms"] for name in ("cuMemcpy", "cuMemcpyHtoDAsync")
+    )
+    staged = line_of("cuda/work.c", "// staged")
+    staged_ms = sum(
+        each["host_ms"] for each in report["lines"] if each["stack"][0]["line"] == staged
+    )
+    assert blocking == pytest.approx(at_once + staged_ms, rel=0.01)
+    assert staged_ms < queued
 
 
 @pytest.mark.parametrize(

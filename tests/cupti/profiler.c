@@ -1,5 +1,6 @@
 // profiler before|after subscribing|enabling: a program that becomes CUPTI's client, before cuInit
-// or after it has launched a kernel. It prints how many kernels its own client saw.
+// or after it has launched a kernel. It prints how many kernels its own client saw. Like PyTorch's,
+// that has a clock of its own, and drops records from outside its window.
 #include <cupti_activity.h>
 #include <stdbool.h>
 #include <string.h>
@@ -7,6 +8,8 @@
 #include "tests/cuda/check.h"
 
 static int seen;
+
+static uint64_t own_clock(void) { return 1000000; }
 
 static void lend(uint8_t **buffer, size_t *size, size_t *most_records) {
   static _Alignas(8) uint8_t bytes[1 << 16];
@@ -17,14 +20,17 @@ static void lend(uint8_t **buffer, size_t *size, size_t *most_records) {
 
 static void count(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t filled) {
   (void)context, (void)stream, (void)size;
-  for (CUpti_Activity *record = NULL; !cuptiActivityGetNextRecord(buffer, filled, &record);) seen++;
+  for (CUpti_Activity *record = NULL; !cuptiActivityGetNextRecord(buffer, filled, &record);)
+    seen += ((const CUpti_ActivityKernel9 *)record)->start < 1000000000000;
 }
 
 // Without a subscription, this is the order of NVIDIA's samples.
 static void start_profiling(bool subscribing) {
   CUpti_SubscriberHandle subscriber;
   if (subscribing) OK(cuptiSubscribe(&subscriber, NULL, NULL));
+  if (subscribing) OK(cuptiActivityRegisterTimestampCallback(own_clock));
   OK(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
+  if (!subscribing) OK(cuptiActivityRegisterTimestampCallback(own_clock));
   OK(cuptiActivityRegisterCallbacks(lend, count));
 }
 
@@ -37,10 +43,12 @@ int main(int argument_count, char **arguments) {
   if (!before) start_profiling(subscribing);
   launch(load_kernel("second"), NULL);
   OK(cuptiActivityFlushAll(0));
-  uint8_t buffers_per_thread;
-  size_t size = sizeof buffers_per_thread;
-  OK(cuptiActivityGetAttribute(CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER, &size,
-                               &buffers_per_thread));
-  printf("%d kernels, buffers per thread %d\n", seen, buffers_per_thread);
+  uint8_t zeroed;
+  size_t limit;
+  OK(cuptiActivityGetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &(size_t){1},
+                               &zeroed));
+  OK(cuptiActivityGetAttribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT,
+                               &(size_t){sizeof limit}, &limit));
+  printf("%d kernels; attributes %d, %zu\n", seen, zeroed, limit);
   return 0;
 }

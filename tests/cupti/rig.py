@@ -24,6 +24,10 @@ def variables(release="13", **more):
     } | more
 
 
+# As under `gputrace run`.
+LAUNCHED = {"GPUTRACE_LAUNCHED": 1}
+
+
 def script(text):
     """The command that runs `text` with all that program.py defines."""
     start = f"import sys; sys.path.append({str(ROOT / 'tests/cupti')!r}); from program import *\n"

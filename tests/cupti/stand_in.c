@@ -1,12 +1,13 @@
-// A CUPTI for the test driver, with the behaviour that NVIDIA's headers describe. Each command
-// takes 1 µs on a device that is never idle. Buffers are read by the real library.
+// A CUPTI for the test driver, with the behaviour that NVIDIA's headers describe. A command that
+// takes no time on the driver gets 1 µs here. Buffers are read by the real library.
 //
 //   STAND_IN_CUPTI_REAL=FILE           the real library, which also decides the sizes of records
 //   STAND_IN_CUPTI_LOG=FILE            append there the name of each call that changes our state
 //   STAND_IN_CUPTI_REFUSE=FUNCTION:N   that function fails with N
 //   STAND_IN_CUPTI_VERSION=N           the version to report, in place of the real library's
-//   STAND_IN_CUPTI_REAL_TIME=1         no command starts before it is submitted, so the device
-//   idles
+//   STAND_IN_CUPTI_GOOD_RECORDS=N      later records have no times
+//   STAND_IN_CUPTI_GRAPH_COPIES=HOW    a graph's copy within a device comes `twice`, or as a
+//   `kernel`
 #include <assert.h>
 #include <cupti_activity.h>
 #include <cupti_version.h>
@@ -20,22 +21,44 @@
 
 #include "tests/cuda/driver/observe.h"
 
-enum { COMMAND_NS = 1000, RECORD_ROOM = 1024 };
+enum { COMMAND_NS = 1000, RECORD_ROOM = 1024, THREAD_LIMIT = 64 };
 
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pid_t attached_process;
 static bool subscribed, stalled, enabled[CUPTI_ACTIVITY_KIND_COUNT];
-static uint8_t buffers_per_thread = 1;
+static uint8_t buffers_are_zeroed;
+static size_t device_buffer_limit = 250;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
-static uint64_t clock_ns = 1700000000000000000;
-static size_t dropped;
+static uint64_t free_at; // the end of the last command that took no time on the driver
+static size_t dropped, observed;
+// The clock in force at the first command stays so until cuptiFinalize. NULL is CLOCK_REALTIME.
+static CUpti_TimestampCallbackFunc registered_clock, clock_in_force;
+static _Atomic size_t submissions;
 
 static struct buffer {
   uint8_t *bytes;
   size_t size, filled;
-  bool has_unfinished;
-} current;
+  uint64_t finished_at;
+} buffers[THREAD_LIMIT];
+
+static struct buffer *own_buffer(void) {
+  static _Atomic unsigned threads;
+  static __thread struct buffer *own;
+  return own ? own : (own = &buffers[threads++ % THREAD_LIMIT]);
+}
+
+static uint64_t time_on(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+static bool holds_a_buffer(void) {
+  for (size_t i = 0; i < THREAD_LIMIT; i++)
+    if (buffers[i].bytes) return true;
+  return false;
+}
 
 static void *real_function(const char *name) {
   void *library = dlopen(getenv("STAND_IN_CUPTI_REAL"), RTLD_LAZY | RTLD_LOCAL);
@@ -68,9 +91,9 @@ static void *hand_over(void *data) {
 }
 
 // Full buffers come back on a thread of CUPTI's own.
-static void return_buffer(bool on_own_thread) {
-  struct buffer buffer = current;
-  current = (struct buffer){0};
+static void return_buffer(struct buffer *held, bool on_own_thread) {
+  struct buffer buffer = *held;
+  *held = (struct buffer){0};
   pthread_t thread;
   if (!buffer.bytes) return;
   if (!on_own_thread)
@@ -97,14 +120,17 @@ void stand_in_add(const void *record, size_t size, const char *name) {
   CUpti_ActivityKind kind = ((const CUpti_Activity *)record)->kind;
   pthread_mutex_lock(&mutex);
   size_t room = sizes[kind] = sizes[kind] ?: size_of_kind(kind), most_records;
-  if (current.filled + room > current.size) return_buffer(true);
-  if (!current.bytes) request(&current.bytes, &current.size, &most_records);
-  if (current.bytes) {
-    void *place = memset(current.bytes + current.filled, 0, room);
+  struct buffer *current = own_buffer();
+  if (current->filled + room > current->size) return_buffer(current, true);
+  if (!current->bytes) request(&current->bytes, &current->size, &most_records);
+  if (current->bytes) {
+    uint8_t *place = current->bytes + current->filled;
+    assert(!buffers_are_zeroed || (!place[0] && !memcmp(place, place + 1, room - 1)));
+    memset(place, 0, room);
     memcpy(place, record, size < room ? size : room);
     if (name) ((CUpti_ActivityKernel9 *)place)->name = name;
-    current.filled += room;
-    current.has_unfinished |= stalled;
+    current->filled += room;
+    if (stalled) current->finished_at = UINT64_MAX;
   } else {
     dropped++;
   }
@@ -115,39 +141,67 @@ void stand_in_add(const void *record, size_t size, const char *name) {
 void stand_in_stall(void) { stalled = true; }
 void stand_in_drop(size_t count) { dropped += count; }
 
-#define ADD(type, activity, ...)                                                                   \
-  if (enabled[CUPTI_ACTIVITY_KIND_##activity])                                                     \
-  stand_in_add(&(type){CUPTI_ACTIVITY_KIND_##activity, .start = stalled ? 0 : clock_ns,            \
-                       .end = stalled ? 0 : clock_ns + COMMAND_NS, .deviceId = command->device,    \
-                       .streamId = command->stream, .graphNodeId = command->from_graph,            \
-                       __VA_ARGS__},                                                               \
-               sizeof(type), NULL)
+struct dates {
+  uint64_t start, end;
+};
 
-static void catch_up_with_the_host(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
-  uint64_t now_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
-  if (now_ns > clock_ns) clock_ns = now_ns;
+static struct dates dates_of(const struct test_cuda_command *command) {
+  static int64_t unix_offset;
+  static size_t good_records;
+  if (!observed++) {
+    const char *good = getenv("STAND_IN_CUPTI_GOOD_RECORDS");
+    good_records = good ? strtoul(good, NULL, 10) : SIZE_MAX;
+    clock_in_force = registered_clock;
+    uint64_t date = clock_in_force ? clock_in_force() : time_on(CLOCK_REALTIME);
+    unix_offset = (int64_t)(date - time_on(CLOCK_MONOTONIC));
+  }
+  if (stalled || observed > good_records) return (struct dates){0};
+  uint64_t start = command->start_ns, now = time_on(CLOCK_MONOTONIC);
+  if (!command->ns) free_at = (start = free_at > now ? free_at : now) + COMMAND_NS;
+  return (struct dates){start + unix_offset, start + (command->ns ?: COMMAND_NS) + unix_offset};
 }
 
-static void observe(const struct test_cuda_command *command) {
+#define ADD(type, activity, ...)                                                                   \
+  if (enabled[CUPTI_ACTIVITY_KIND_##activity])                                                     \
+  stand_in_add(&(type){CUPTI_ACTIVITY_KIND_##activity, .start = dates.start, .end = dates.end,     \
+                       .deviceId = command->device, .streamId = command->stream,                   \
+                       .graphNodeId = command->from_graph ? observed : 0, __VA_ARGS__},            \
+               sizeof(type), NULL)
+
+static void add_copy(const struct test_cuda_command *command, struct dates dates) {
   static const uint8_t copy_kinds[] = {
       CUPTI_ACTIVITY_MEMCPY_KIND_HTOH, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
       CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, CUPTI_ACTIVITY_MEMCPY_KIND_DTOD};
-  if (attached_process != getpid()) return;
+  bool is_odd = command->from_graph && command->direction == DEVICE_TO_DEVICE;
+  const char *how = is_odd ? getenv("STAND_IN_CUPTI_GRAPH_COPIES") ?: "" : "";
+  if (!strcmp(how, "kernel")) {
+    ADD(CUpti_ActivityKernel9, CONCURRENT_KERNEL, .name = "memcpy32_post");
+    return;
+  }
+  for (int i = !strcmp(how, "twice"); i >= 0; i--)
+    ADD(CUpti_ActivityMemcpy6, MEMCPY, .bytes = command->bytes, .copyCount = 1,
+        .copyKind = copy_kinds[command->direction]);
+}
+
+static void observe(const struct test_cuda_command *command) {
+  submissions++;
+  if (attached_process != getpid() || !enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL]) return;
   pthread_mutex_lock(&mutex);
-  if (getenv("STAND_IN_CUPTI_REAL_TIME")) catch_up_with_the_host();
+  struct dates dates = dates_of(command);
   if (command->kernel) {
-    ADD(CUpti_ActivityKernel9, CONCURRENT_KERNEL, .name = command->kernel);
+    ADD(CUpti_ActivityKernel9, CONCURRENT_KERNEL, .name = command->kernel,
+        .gridX = command->grid[0], .gridY = command->grid[1], .gridZ = command->grid[2],
+        .blockX = command->block[0], .blockY = command->block[1], .blockZ = command->block[2]);
   } else if (command->direction == FILL) {
     ADD(CUpti_ActivityMemset4, MEMSET, .bytes = command->bytes);
   } else if (command->direction == PEER) {
     ADD(CUpti_ActivityMemcpyPtoP4, MEMCPY2, .bytes = command->bytes, .dstDeviceId = 1);
   } else if (command->direction != MIGRATE) {
-    ADD(CUpti_ActivityMemcpy6, MEMCPY, .bytes = command->bytes, .copyCount = 1,
-        .copyKind = copy_kinds[command->direction]);
+    add_copy(command, dates);
   }
-  clock_ns += COMMAND_NS;
+  struct buffer *buffer = own_buffer();
+  if (buffer->bytes && command->start_ns + command->ns > buffer->finished_at)
+    buffer->finished_at = command->start_ns + command->ns;
   pthread_mutex_unlock(&mutex);
 }
 
@@ -188,27 +242,43 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle) {
   return enter(__func__);
 }
 
-CUptiResult cuptiFinalize(void) { return enter(__func__); }
+// It takes a while, in which no thread may submit.
+CUptiResult cuptiFinalize(void) {
+  size_t submitted = submissions;
+  usleep(2000);
+  assert(!holds_a_buffer() && submitted == submissions);
+  observed = 0;
+  return enter(__func__);
+}
+
+CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc clock) {
+  registered_clock = clock;
+  return enter(__func__);
+}
+
+// Of the rest, the one for buffers per thread must not change during a session.
+static void *attribute_at(CUpti_ActivityAttribute attribute, size_t size) {
+  if (attribute == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER && size == 1)
+    return &buffers_are_zeroed;
+  assert(attribute == CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT && size == sizeof(size_t));
+  return &device_buffer_limit;
+}
 
 CUptiResult cuptiActivityGetAttribute(CUpti_ActivityAttribute attribute, size_t *size,
                                       void *value) {
-  assert(attribute == CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER && *size == 1);
-  *(uint8_t *)value = buffers_per_thread;
+  memcpy(value, attribute_at(attribute, *size), *size);
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, size_t *size,
                                       void *value) {
-  assert(attribute == CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER && *size == 1);
-  // Changing it during a session is undefined.
-  assert(!current.bytes && !enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL]);
-  buffers_per_thread = *(uint8_t *)value;
+  memcpy(attribute_at(attribute, *size), value, *size);
   return enter(__func__);
 }
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc new_request,
                                            CUpti_BuffersCallbackCompleteFunc new_complete) {
-  assert(!current.bytes); // or one client would be handed another's buffer
+  assert(!holds_a_buffer()); // or one client would be handed another's buffer
   request = new_request;
   complete = new_complete;
   attached_process = getpid();
@@ -231,7 +301,9 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
 CUptiResult cuptiActivityFlushAll(uint32_t flag) {
   enter(flag ? "cuptiActivityFlushAll(forced)" : __func__);
   pthread_mutex_lock(&mutex);
-  if (flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED || !current.has_unfinished) return_buffer(false);
+  uint64_t now = flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED ? UINT64_MAX : time_on(CLOCK_MONOTONIC);
+  for (struct buffer *each = buffers; each < buffers + THREAD_LIMIT; each++)
+    if (each->finished_at <= now) return_buffer(each, false);
   pthread_mutex_unlock(&mutex);
   return CUPTI_SUCCESS;
 }

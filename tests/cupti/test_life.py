@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from cupti.rig import DRIVER, RELEASES, real_cupti, script, timed_kernels, variables, why
+from cupti.rig import DRIVER, LAUNCHED, RELEASES, real_cupti, script, timed_kernels, variables, why
 from harness import built, row
 
 
@@ -16,9 +16,8 @@ def log(tmp_path):
     return path
 
 
-def assert_host_figures_only(result, gap):
-    assert row(result.report["kernels"], name="kernel", count=2, timed=0, time_ms=None)
-    assert result.report["total"]["execution"]["total_execution_time_ms"] is None
+def assert_timed_by_events(result, gap):
+    assert row(result.report["kernels"], name="kernel", count=2, timed=2)
     assert result.gaps == {gap}
 
 
@@ -47,7 +46,9 @@ def test_switched_off_it_is_not_loaded(trace):
         "use_device(); launch(times=2); assert 'libcupti' not in open('/proc/self/maps').read()"
     )
     result = trace(*script(program), env=variables(GPUTRACE_DEVICE_TIME="off"))
-    assert_host_figures_only(result, "device_time_off")
+    assert row(result.report["kernels"], name="kernel", count=2, timed=0, time_ms=None)
+    assert result.report["total"]["execution"]["total_execution_time_ms"] is None
+    assert result.gaps == {"device_time_off"}
 
 
 @pytest.mark.parametrize(
@@ -56,15 +57,16 @@ def test_switched_off_it_is_not_loaded(trace):
         ({"TEST_CUDA_VERSION": 10020}, "cupti_missing", "install CUPTI"),
         ({"STAND_IN_CUPTI_VERSION": 17}, "cupti_unknown_version", "version 17"),
         ({"STAND_IN_CUPTI_VERSION": 140000}, "cupti_unknown_version", "update gputrace"),
+        ({"STAND_IN_CUPTI_VERSION": 130000}, "cupti_unsafe_version", "deadlock"),
         ({"STAND_IN_CUPTI_REFUSE": "cuptiSubscribe:39"}, "cupti_busy", "nsys"),
         ({"STAND_IN_CUPTI_REFUSE": "cuptiSubscribe:15"}, "cupti_failed", "NOT_INITIALIZED"),
         ({"STAND_IN_CUPTI_REFUSE": "cuptiActivityEnable:35"}, "cupti_failed", "PRIVILEGES"),
     ],
 )
-def test_without_cupti_the_host_figures_still_come(trace, env, gap, advice):
+def test_without_cupti_events_give_the_times(trace, env, gap, advice):
     program = "use_device(); launch(times=2); wait(); assert not ctypes.CDLL(None).dlerror()"
     result = trace(*script(program), env=variables(**env))
-    assert_host_figures_only(result, gap)
+    assert_timed_by_events(result, gap)
     assert advice in why(result, gap)
 
 
@@ -77,8 +79,8 @@ def test_a_failed_start_gives_the_subscription_back(trace):
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_real_library_refuses_a_driver_that_is_not_nvidias(trace, release):
     program = f"ctypes.CDLL({str(real_cupti(release))!r}); use_device(); launch(times=2); wait()"
-    result = trace(*script(program), env={"LD_LIBRARY_PATH": DRIVER})
-    assert_host_figures_only(result, "cupti_failed")
+    result = trace(*script(program), env={"LD_LIBRARY_PATH": DRIVER} | LAUNCHED)
+    assert_timed_by_events(result, "cupti_failed")
 
 
 def loaded_stand_in(trace, before="", **env):
@@ -99,7 +101,7 @@ def place(library, folder, name=None):
 
 def test_a_copy_that_the_program_has_loaded_goes_first(trace):
     own = str(built("cupti/12/libcupti.so.12"))
-    assert loaded_stand_in(trace, f"ctypes.CDLL({own!r})") == own
+    assert loaded_stand_in(trace, f"ctypes.CDLL({own!r})", **LAUNCHED) == own
 
 
 @pytest.mark.parametrize(("folder", "release"), [("cu13", "13"), ("cuda_cupti", "12")])
@@ -159,9 +161,9 @@ def test_a_context_that_ends_late_in_exit_does_not_reach_cupti(trace, log):
     assert log.read_text().split()[-2:] == ["cuptiActivityFlushAll(forced)", "destructor"]
 
 
-def test_a_command_late_in_exit_is_a_gap(trace):
+def test_a_command_late_in_exit_is_timed_by_events(trace):
     result = trace(built("cupti/late_launch"), env=variables())
-    assert (timed_kernels(result), result.gaps) == ({"in main": 1, "late": 0}, {"cupti_ended"})
+    assert (timed_kernels(result), result.gaps) == ({"in main": 1, "late": 1}, set())
 
 
 def test_a_forked_child_leaves_cupti_alone(trace):
@@ -174,7 +176,7 @@ def test_a_forked_child_leaves_cupti_alone(trace):
     launch("parent")
     """
     result = trace(*script(program), env=variables())
-    assert timed_kernels(result) == {"parent": 2, "child": 0}
+    assert timed_kernels(result) == {"parent": 2, "child": 1}
     assert result.gaps == {"cupti_forked"}
 
 
@@ -182,3 +184,25 @@ def test_a_child_forked_before_any_use_has_its_own(trace):
     program = "child = os.fork(); use_device(); launch(); child and os.wait()"
     result = trace(*script(program), env=variables())
     assert (timed_kernels(result), result.gaps) == ({"kernel": 2}, set())
+
+
+def test_events_take_over_after_a_million_commands(trace, log):
+    result = trace(
+        built("cuda/timed"),
+        "million",
+        env=variables(STAND_IN_CUPTI_LOG=log, TEST_CUDA_EVENT_NS=1000),
+    )
+    node = row(result.report["kernels"], name="node", count=1_000_000)
+    assert node["timed"] == 1_000_000
+    late = row(result.report["kernels"], name="late_20us", count=10000)
+    assert late["timed"] < 10000
+    assert late["time_ms"] == pytest.approx(200, rel=0.05)
+    assert "cuptiActivityDisable" in log.read_text()
+    assert not result.gaps
+
+
+def test_events_take_over_when_records_lose_their_times(trace):
+    program = "use_device(); launch('early', 300); wait(); launch('late_1000us', 3); wait()"
+    result = trace(*script(program), env=variables(STAND_IN_CUPTI_GOOD_RECORDS=100))
+    assert timed_kernels(result) == {"early": 100, "late_1000us": 3}
+    assert result.gaps == {"cupti_lost_times", "untimed_commands"}

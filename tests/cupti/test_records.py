@@ -77,6 +77,24 @@ def test_what_a_graph_holds_counts_at_each_run(trace):
     assert report["total"]["execution"]["graph_launches"] == 5
 
 
+@pytest.mark.parametrize("how", ["twice", "kernel"])
+def test_a_graphs_copy_within_a_device_counts_once(trace, how):
+    program = """
+    use_device()
+    stream, graph = made_by("cuStreamCreate", 0), c_void_p()
+    source, target = allocate(64), allocate(64)
+    call("cuStreamBeginCapture_v2", stream, 0)
+    call("cuMemcpyDtoDAsync_v2", target, source, c_size_t(64), stream)
+    call("cuStreamEndCapture", stream, byref(graph))
+    executable = made_by("cuGraphInstantiateWithFlags", graph, c_size_t(0))
+    for _ in range(5):
+        call("cuGraphLaunch", executable, stream)
+    """
+    report = trace(*script(program), env=variables(STAND_IN_CUPTI_GRAPH_COPIES=how)).report
+    copies = row(report["transfers"], direction="device_to_device", count=5, bytes=320, timed=5)
+    assert (copies["time_ms"], report["kernels"]) == (pytest.approx(0.005), [])
+
+
 def test_threads_and_devices_fill_many_buffers(trace):
     program = """
     import threading
@@ -100,7 +118,7 @@ def test_overlaps_count_once_whatever_the_order_of_records(trace):
 
 
 def test_a_name_at_the_address_of_an_earlier_one_is_not_taken_for_it(trace):
-    raw, _ = kernel("", START, START + 1)
+    raw, _ = kernel("", START, START + 2)
     program = f"""
     use_device(); allocate(1)
     name = ctypes.create_string_buffer(8)
@@ -115,11 +133,11 @@ def test_odd_records_spoil_nothing(trace):
     records = [
         kernel("no times", 0, 0),
         kernel("reversed", START + 5, START),
-        kernel(None, START, START + 1),
-        kernel("on no device", START, START + 1, device=0xFFFFFFFF),
+        kernel(None, START, START + 2),
+        kernel("on no device", START, START + 2, device=0xFFFFFFFF),
         copy(kind=0, size=1),
         (struct.pack("<I", 17), None),  # CUPTI's account of its own overhead
-        kernel("plain", START, START + 1),
+        kernel("plain", START, START + 2),
     ]
     result = trace(*with_records(records), env=variables())
     timed = {"no times": 0, "reversed": 0, "(unnamed)": 1, "on no device": 1, "plain": 1}
@@ -152,7 +170,7 @@ def test_dropped_records_are_a_gap(trace):
 
 
 def test_a_record_that_cupti_cannot_step_over_is_a_gap(trace):
-    records = [kernel("before", START, START + 1), (bytes(8), None), kernel("after", START, START)]
+    records = [kernel("before", START, START + 2), (bytes(8), None), kernel("after", START, START)]
     result = trace(*with_records(records), env=variables())
     assert (timed_kernels(result), result.gaps) == ({"before": 1}, {"cupti_dropped_records"})
 

@@ -2,28 +2,60 @@
 
 import pytest
 
-from cupti.rig import script, timed_kernels, variables, why
-from harness import built
+from cupti.rig import LAUNCHED, script, timed_kernels, variables, why
+from harness import built, row
 
 WAYS = {"subscribing": "cuptiSubscribe", "enabling": "cuptiActivityEnable"}
 
 
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("release", ["11.8", "12", "13", "unversioned"])
-def test_we_keep_what_ran_before_a_linked_profiler_started(trace_unharmed, release, way):
-    result = trace_unharmed(built(f"cupti/profiler-{release}"), "after", way, env=variables())
-    assert result.stdout == "1 kernels, buffers per thread 1\n"
-    assert timed_kernels(result) == {"first": 1, "second": 0}
+def test_a_linked_profiler_gets_its_own_clock_and_events_go_on(trace_unharmed, release, way):
+    program = built(f"cupti/profiler-{release}")
+    result = trace_unharmed(program, "after", way, env=variables(**LAUNCHED))
+    assert result.stdout == "1 kernels; attributes 0, 250\n"
+    assert timed_kernels(result) == {"first": 1, "second": 1}
     assert result.gaps == {"cupti_yielded"}
     assert WAYS[way] in why(result, "cupti_yielded")
 
 
+@pytest.mark.parametrize(("mode", "started"), [("on", False), ("sampled", False), ("exact", True)])
+def test_a_bare_preload_leaves_the_programs_own_cupti_alone(trace, tmp_path, mode, started):
+    env = variables(STAND_IN_CUPTI_LOG=tmp_path / "log", GPUTRACE_DEVICE_TIME=mode)
+    result = trace(built("cupti/profiler-13"), "after", "subscribing", env=env)
+    assert (tmp_path / "log").read_text().count("cuptiSubscribe") == 1 + started
+    assert timed_kernels(result) == {"first": 1, "second": 1}
+    assert result.gaps == ({"cupti_yielded"} if started else set())
+
+
 @pytest.mark.parametrize("way", WAYS)
 def test_we_never_start_after_a_profiler_that_came_before_cuinit(trace_unharmed, way):
-    result = trace_unharmed(built("cupti/profiler-13"), "before", way, env=variables())
-    assert result.stdout == "2 kernels, buffers per thread 1\n"
-    assert timed_kernels(result) == {"first": 0, "second": 0}
+    result = trace_unharmed(built("cupti/profiler-13"), "before", way, env=variables(**LAUNCHED))
+    assert result.stdout == "2 kernels; attributes 0, 250\n"
+    assert timed_kernels(result) == {"first": 1, "second": 1}
     assert result.gaps == {"cupti_busy"}
+
+
+def test_other_threads_are_held_and_the_device_drains_first(trace, tmp_path):
+    program = """
+    import threading, time
+    def work():
+        use_device()
+        launch("busy_20us", 5000)
+    use_device(); launch("long_50000us")
+    threads = [threading.Thread(target=work) for _ in range(2)]
+    for thread in threads: thread.start()
+    time.sleep(0.005)
+    assert subscribe(stand_in()) == 0
+    for thread in threads: thread.join()
+    wait()
+    """
+    result = trace(*script(program), env=variables(STAND_IN_CUPTI_LOG=tmp_path / "log"))
+    assert "cuptiFinalize" in (tmp_path / "log").read_text()
+    assert row(result.report["kernels"], name="long_50000us", time_ms=50)
+    busy = row(result.report["kernels"], name="busy_20us", count=10000)
+    assert busy["time_ms"] == pytest.approx(200, rel=0.05)
+    assert result.gaps == {"cupti_yielded"}
 
 
 @pytest.mark.parametrize("function", ["cuptiSubscribe", "cuptiSubscribe_v2"])
@@ -35,10 +67,10 @@ def test_a_profiler_that_uses_dlsym(trace, tmp_path, function, scope):
     launch("second"); wait()
     """
     result = trace(*script(program), env=variables(STAND_IN_CUPTI_LOG=tmp_path / "log"))
-    assert timed_kernels(result) == {"first": 1, "second": 0}
+    assert timed_kernels(result) == {"first": 1, "second": 1}
     assert not [each for each in result.report["calls"] if "cupti" in each["name"]]
     calls = (tmp_path / "log").read_text().split()
-    assert calls[-3:] == ["cuptiUnsubscribe", "cuptiSubscribe", "destructor"]
+    assert calls[-4:] == ["cuptiUnsubscribe", "cuptiFinalize", "cuptiSubscribe", "destructor"]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +81,7 @@ def test_ours_detaches_for_another_copy_if_the_device_is_idle(trace, tmp_path, b
     program = f"use_device()\n{before}\nlaunch(); assert subscribe(ctypes.CDLL({other!r})) == 0"
     result = trace(*script(program), env=variables(STAND_IN_CUPTI_LOG=tmp_path / "log"))
     assert ("cuptiFinalize" in (tmp_path / "log").read_text()) == finalised
-    assert result.gaps == {"cupti_yielded"}
+    assert result.gaps == {"cupti_yielded"} | (set() if finalised else {"cupti_not_finalised"})
 
 
 def test_a_tool_that_the_driver_injects_gets_every_record(trace, tmp_path):
@@ -58,7 +90,7 @@ def test_a_tool_that_the_driver_injects_gets_every_record(trace, tmp_path):
     )
     result = trace(*script("use_device(); launch(times=3)"), env=env)
     assert (tmp_path / "records").read_text().count(" kernel 1 0 1000 kernel") == 3
-    assert result.gaps == {"cupti_busy"}
+    assert timed_kernels(result) == {"kernel": 3}
 
 
 def test_using_cupti_alone_is_no_use_of_a_gpu(trace):

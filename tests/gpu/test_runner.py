@@ -108,7 +108,6 @@ def test_a_run_checks_skips_by_name_and_saves(runner, tmp_path):
 def test_missing_device_times_fail_the_run(runner):
     result = runner("driver", STAND_IN_CUPTI_VERSION=140000)
     assert (result.returncode, verdicts(result)) == (1, [["FAILED", "driver"]])
-    assert "kernels[count_up].timed is 0, expected = 50" in result.stdout
     assert "gap cupti_unknown_version" in result.stdout
 
 

@@ -6,14 +6,21 @@
 
 #include "preload/route/function.h"
 
-extern atomic_bool cupti_start_settled;
+extern atomic_bool cupti_start_settled, cupti_handing_over;
 
 void cupti_start_slowly(void);
+void cupti_await_hand_over(void);
 
-// Call before the real call of each driver function that creates or retains a context, begins a
-// capture, instantiates a graph or submits a command: the runtime can make a context through
-// private tables, unseen. Never call it for a function that only lists devices, since the first
-// call loads CUPTI and starts threads. Later ones cost one load.
+// Call before each real call of the driver. It waits while CUPTI is being handed to the program.
+static inline void cupti_pass(void) {
+  if (UNLIKELY(atomic_load_explicit(&cupti_handing_over, memory_order_relaxed)))
+    cupti_await_hand_over();
+}
+
+// Call this instead for each driver function that creates or retains a context, begins a capture,
+// instantiates a graph or submits a command: the runtime can make a context through private tables,
+// unseen. Never call it for a function that only lists devices, since the first call may load CUPTI
+// and start threads.
 static inline void cupti_start(void) {
   if (UNLIKELY(!atomic_load_explicit(&cupti_start_settled, memory_order_acquire)))
     cupti_start_slowly();
@@ -23,11 +30,13 @@ static inline void cupti_start(void) {
 // the program's time allows; the housekeeping thread collects the rest soon after.
 void cupti_after_wait(void);
 
-// Call before the real call that destroys, resets or releases a context.
+// Call before the real call that may end a context.
 void cupti_before_context_end(void);
 
-// For struct api.
-size_t cupti_collect(void);
+// CUPTI can crash on a graph with a conditional node, so events take over from here.
+void cupti_before_conditional_node(void);
+
+void cupti_collect(void);
 
 // The entry points with which a program starts a profiler of its own. List it in struct api.
 extern struct library cupti_library;

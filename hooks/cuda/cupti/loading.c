@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "preload/options.h"
 #include "preload/record/gaps.h"
+#include "preload/route/linker.h"
 
 // Newest first. Each is also the library's symbol version, under which step_aside.c exports.
 static const struct release {
@@ -17,7 +19,7 @@ static const struct release {
   int oldest_driver;
 } releases[] = {{"libcupti.so.13", 13000}, {"libcupti.so.12", 12000}, {"libcupti.so.11.8", 11000}};
 
-enum { RELEASE_COUNT = sizeof releases / sizeof *releases };
+enum { RELEASE_COUNT = sizeof releases / sizeof *releases, DEADLOCKING_VERSION = 130000 };
 
 // The fields that we read lie at the same offsets from 11.8 on, and a minor release only appends.
 static bool version_is_known(uint32_t version) {
@@ -44,7 +46,7 @@ static int match_module(struct dl_phdr_info *module, size_t size, void *data) {
 // file's name starts in a certain way ("/NAME"). NULL if there is none.
 static char *loaded_module(const char *part) {
   struct module_search search = {part, NULL};
-  dl_iterate_phdr(match_module, &search);
+  linker_each_module(match_module, &search);
   return search.path;
 }
 
@@ -59,6 +61,13 @@ static void *open_below(const char *root, const char *folder, int driver_version
     free(path);
   }
   return handle;
+}
+
+bool cupti_is_loaded(void) {
+  char *path = loaded_module("/libcupti");
+  bool found = path;
+  free(path);
+  return found;
 }
 
 // Two copies of CUPTI cannot both attach to the driver.
@@ -133,17 +142,20 @@ bool cupti_load(struct cupti *cupti, int driver_version) {
   dlerror(); // the program must not find our failed attempts there
   if (!handle)
     gap_record("cupti_missing",
-               NO_DEVICE_TIMES "no libcupti was found for this CUDA %d driver; install CUPTI (it "
-                               "comes with the CUDA toolkit, and as NVIDIA's nvidia-cuda-cupti "
-                               "wheels) and put its folder on LD_LIBRARY_PATH",
+               BY_EVENTS "no libcupti was found for this CUDA %d driver; install CUPTI (it "
+                         "comes with the CUDA toolkit, and as NVIDIA's nvidia-cuda-cupti "
+                         "wheels) and put its folder on LD_LIBRARY_PATH",
                driver_version / 1000);
   else if (!answers)
-    gap_record("cupti_failed", NO_DEVICE_TIMES "CUPTI does not start; " USE_ANOTHER_CUPTI);
+    gap_record("cupti_failed", BY_EVENTS "CUPTI does not start; " USE_ANOTHER_CUPTI);
   else if (!complete || !version_is_known(cupti->version))
     gap_record("cupti_unknown_version",
-               NO_DEVICE_TIMES "the CUPTI in use has API version %u, and this gputrace reads those "
-                               "of CUDA 11.8 to 13; update gputrace, or use one of those",
+               BY_EVENTS "the CUPTI in use has API version %u, and this gputrace reads those "
+                         "of CUDA 11.8 to 13; update gputrace, or use one of those",
                cupti->version);
+  else if (cupti->version == DEADLOCKING_VERSION && options.device_time != DEVICE_TIME_EXACT)
+    gap_record("cupti_unsafe_version",
+               BY_EVENTS "the CUPTI of CUDA 13.0.0 can deadlock; install a later one");
   else
     return true;
   return false;

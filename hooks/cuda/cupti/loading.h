@@ -27,11 +27,15 @@ struct cupti {
   uint32_t version; // as in cupti_version.h
 };
 
-// What every gap says first when no command will be timed.
-#define NO_DEVICE_TIMES "CUDA device times, and the kernels and copies inside graphs, are missing: "
+// What each gap about CUPTI says first.
+#define BY_EVENTS "CUDA commands are timed by events, and graphs only as a whole: "
+#define BY_EVENTS_FROM_HERE "later CUDA commands are timed by events, and graphs only as a whole: "
 #define USE_ANOTHER_CUPTI                                                                          \
   "put the CUPTI of a CUDA release that suits this driver and GPU on LD_LIBRARY_PATH"
 
 // `driver_version` is as cuDriverGetVersion gives it. False, with a gap, if there is no CUPTI to
 // use. It calls the dynamic loader, so hold no lock.
 bool cupti_load(struct cupti *cupti, int driver_version);
+
+// Whether the process has loaded a CUPTI by itself, as PyTorch and JAX do.
+bool cupti_is_loaded(void);

@@ -1,14 +1,20 @@
 #include "hooks/cuda/cupti/records.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 
+#include "hooks/common/stream_api.h"
 #include "hooks/cuda/api.h"
-#include "preload/record/commands.h"
+#include "hooks/cuda/cupti/expected.h"
+#include "hooks/cuda/cupti/ordering.h"
+#include "preload/clock.h"
 #include "report/support/hash.h"
 
 enum {
   FIRST_VERSION_WITH_COPY_COUNT = 26, // CUDA 12.8
   SMALLEST_RECORD = sizeof(CUpti_ActivityMemset4),
+  CLOCK_SLACK_NS = 2000000, // CUPTI's dates are interpolated
 };
 
 // What the four kinds of record have in common.
@@ -16,17 +22,20 @@ struct command {
   enum work_kind kind;
   const char *name;
   uint64_t start, end, bytes, count;
-  uint32_t device, stream;
-  bool in_graph;
+  uint32_t device, stream, call;
+  uint64_t node; // 0 outside a graph
+  struct launch_shape shape;
 };
 
 #define COMMON_FIELDS(record)                                                                      \
   .start = (record)->start, .end = (record)->end, .device = (record)->deviceId,                    \
-  .stream = (record)->streamId, .in_graph = (record)->graphNodeId != 0
+  .stream = (record)->streamId, .call = (record)->correlationId, .node = (record)->graphNodeId
 
 static struct command kernel_of(const CUpti_ActivityKernel9 *record) {
   const char *name = record->name ? record->name : "(unnamed)";
-  return (struct command){WORK_KERNEL, name, COMMON_FIELDS(record), .count = 1};
+  return (struct command){WORK_KERNEL, name, COMMON_FIELDS(record), .count = 1,
+                          .shape = {{record->gridX, record->gridY, record->gridZ},
+                                    {record->blockX, record->blockY, record->blockZ}}};
 }
 
 static struct command fill_of(const CUpti_ActivityMemset4 *record) {
@@ -72,64 +81,109 @@ static struct command command_of(const CUpti_Activity *record, uint32_t version)
   }
 }
 
-// `known` goes by a name's address, which is trusted for one buffer only: names die with their
-// module, and another may come to lie there.
-static struct work *work_of(const struct command *command, struct map *known) {
-  uint64_t key =
+// The reading of one buffer.
+struct reading {
+  struct map keys; // by a name's address, which may come to hold another once its module has ended
+  uint64_t now_tick, now_ns;
+  double ticks_per_ns;
+  struct command previous;
+  struct completion *completions;
+  size_t count;
+};
+
+static bool take_expected(struct reading *reading, const struct command *command,
+                          struct submission *found) {
+  uint64_t place =
       hash_pair((uintptr_t)command->name, (uint64_t)command->device << 8 | command->kind);
-  struct work *work = map_get(known, key);
-  if (work) return work;
+  uint64_t key = (uintptr_t)map_get(&reading->keys, place);
+  if (!key) {
+    key = expected_key(cuda_device((int)command->device), command->kind, command->name);
+    map_put(&reading->keys, place, (void *)key);
+  }
+  double age_ns = (double)(int64_t)(reading->now_ns - command->start - CLOCK_SLACK_NS);
+  uint64_t age = command->start && age_ns > 0 ? (uint64_t)(age_ns * reading->ticks_per_ns) : 0;
+  uint64_t start_tick = age < reading->now_tick ? reading->now_tick - age : 0;
+  return expected_take(key, command->name ? &command->shape : NULL, start_tick, command->count,
+                       found);
+}
+
+// The driver may run a graph's copy or fill as kernels of its own.
+static struct command as_transfer(struct command command) {
+  if (!command.node || !command.name) return command;
+  bool copies = !strncmp(command.name, "memcpy", 6);
+  if (!copies && strncmp(command.name, "memset", 6)) return command;
+  command.kind = copies ? WORK_DEVICE_TO_DEVICE : WORK_FILL;
+  command.name = NULL;
+  return command;
+}
+
+static bool find_submission(struct reading *reading, const struct command *command,
+                            struct submission *found) {
+  struct command transfer = as_transfer(*command);
+  if (take_expected(reading, command, found) ||
+      (transfer.kind != command->kind && take_expected(reading, &transfer, found))) {
+    if (!command->node) found->bytes = command->bytes;
+    return true;
+  }
+  // Events have timed this command, or stand for it.
+  if (!cuda_stream_state.profiled) return false;
   struct device *device = cuda_device((int)command->device);
-  work = command->name ? work_of_kernel(&cuda_api, device, command->name)
-                       : work_of_transfer(&cuda_api, device, command->kind);
-  map_put(known, key, work);
-  return work;
+  *found = (struct submission){transfer.name ? work_of_kernel(&cuda_api, device, transfer.name)
+                                             : work_of_transfer(&cuda_api, device, transfer.kind),
+                               .bytes = command->bytes};
+  return true;
 }
 
-static int by_start(const void *first, const void *second) {
-  uint64_t one = ((const struct completion *)first)->start_ns;
-  uint64_t other = ((const struct completion *)second)->start_ns;
-  return (one > other) - (one < other);
+// One node of a graph can give several records, each with the whole size.
+static bool continues_previous(const struct reading *reading, const struct command *command) {
+  return command->node && reading->count && command->node == reading->previous.node &&
+         command->call == reading->previous.call;
 }
 
-// Records come in the order of submission, which over several streams is not that of execution.
-static void record_oldest_first(struct completion *completions, size_t count) {
-  size_t ordered = 1;
-  while (ordered < count && completions[ordered - 1].start_ns <= completions[ordered].start_ns)
-    ordered++;
-  if (ordered < count) qsort(completions, count, sizeof *completions, by_start);
-  if (count) completions_record(completions, count);
+static void add_completion(struct reading *reading, const struct command *command) {
+  struct completion *completion = &reading->completions[reading->count];
+  if (continues_previous(reading, command)) {
+    if (command->start && command->start < completion[-1].start_ns)
+      completion[-1].start_ns = command->start;
+    if (command->end > completion[-1].end_ns) completion[-1].end_ns = command->end;
+    return;
+  }
+  *completion = (struct completion){.start_ns = command->start,
+                                    .end_ns = command->end,
+                                    .count = (uint32_t)command->count,
+                                    .queue = (uint16_t)command->stream};
+  bool found = find_submission(reading, command, &completion->submission);
+  reading->previous = found ? *command : (struct command){0};
+  reading->count += found;
 }
 
 struct records_missed records_read(const struct cupti *cupti, uint8_t *buffer, size_t size,
                                    bool forced) {
   struct records_missed missed = {0};
-  size_t count = 0, capacity = size / SMALLEST_RECORD + 1;
-  struct completion *completions = malloc(capacity * sizeof *completions);
-  struct map known = {0};
+  size_t capacity = size / SMALLEST_RECORD + 1;
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  struct reading reading = {.now_tick = ticks_now(),
+                            .now_ns = now.tv_sec * 1000000000ULL + now.tv_nsec,
+                            .ticks_per_ns = (double)ticks_in_ms(1000) / 1e9,
+                            .completions = malloc(capacity * sizeof *reading.completions)};
   CUpti_Activity *record = NULL;
   CUptiResult status;
   while (!(status = cupti->cuptiActivityGetNextRecord(buffer, size, &record))) {
     struct command command = command_of(record, cupti->version);
     if (command.kind == WORK_KIND_COUNT) continue;
-    struct work *work = work_of(&command, &known);
-    if (command.in_graph)
-      replayed_record(work, command.count, command.bytes, command.kind == WORK_PEER);
+    if (!forced && !command.end) missed.without_times++;
     if (forced && !command.end)
       missed.unfinished += command.count;
-    else if (!completions || count == capacity)
+    else if (!reading.completions || reading.count == capacity)
       missed.lost = true;
     else
-      completions[count++] = (struct completion){{.work = work, .bytes = command.bytes},
-                                                 command.start,
-                                                 command.end,
-                                                 (uint32_t)command.count,
-                                                 (uint16_t)command.stream};
+      add_completion(&reading, &command);
   }
   // CUPTI cannot step over a record that is incomplete or invalid.
   if (size && status != CUPTI_ERROR_MAX_LIMIT_REACHED) missed.lost = true;
-  record_oldest_first(completions, count);
-  map_clear(&known);
-  free(completions);
+  if (!ordering_add(reading.completions, reading.count)) missed.lost = true;
+  map_clear(&reading.keys);
+  free(reading.completions);
   return missed;
 }

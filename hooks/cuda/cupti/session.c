@@ -1,6 +1,5 @@
 #include "hooks/cuda/cupti/session.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
@@ -8,8 +7,12 @@
 // First, since it decides what cuda.h declares.
 #include "hooks/cuda/gpus.h"
 
+#include "hooks/common/stream_api.h"
 #include "hooks/cuda/cupti/buffers.h"
 #include "hooks/cuda/cupti/device_times.h"
+#include "hooks/cuda/cupti/expected.h"
+#include "hooks/cuda/cupti/hand_over.h"
+#include "hooks/cuda/cupti/loader_lock.h"
 #include "preload/housekeeping.h"
 #include "preload/options.h"
 #include "preload/record/call.h"
@@ -19,10 +22,13 @@ enum {
   FLUSH_PERIOD_MS = 100,
   // Flushes after waits may take this much time, and then one part in FLUSH_SHARE of the run's.
   FLUSH_ALLOWANCE_NS = 10000000,
-  FLUSH_SHARE = 200,
-  BUFFER_CLEARING_NS = 30000, // CUPTI clears a fresh buffer after each flush, in the next launch
-  BRIEFLY_MS = 5,
-  PATIENTLY_MS = 5000,
+  FLUSH_SHARE = 500,
+  SHORT_TIMEOUT_MS = 5,
+  EXIT_TIMEOUT_MS = 100,
+  HAND_OVER_TIMEOUT_MS = 2000, // for other threads to leave the driver, and again for the device
+  LONG_TIMEOUT_MS = 5000,
+  // CUPTI 13.0 takes ever more of these 3 MB buffers for graphs. This many last a million records.
+  DEVICE_BUFFER_LIMIT = 32,
 };
 
 // CUPTI_ACTIVITY_KIND_KERNEL would run kernels one at a time.
@@ -39,27 +45,28 @@ static const char *_Atomic wanted_by; // the function with which the program fir
 static atomic_bool ever_started;
 
 static PER_PROCESS pthread_mutex_t mutex; // guards all below
-static PER_PROCESS atomic_bool running, finished;
+static PER_PROCESS atomic_bool running;   // CUPTI may have records for us
+static PER_PROCESS bool subscribed, enabled;
 static PER_PROCESS struct cupti cupti;
 static PER_PROCESS CUpti_SubscriberHandle subscriber;
-static PER_PROCESS uint8_t had_buffers_per_thread;
+static PER_PROCESS size_t earlier_buffer_limit;
 static PER_PROCESS _Atomic int64_t next_wait_flush_ns;
 
-struct visit {
+struct saved_state {
   struct call_context outer;
   int saved_errno, cancel_state;
 };
 
-static struct visit visit_begin(void) {
-  struct visit visit = {own_work_begin(), errno, 0};
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit.cancel_state);
-  return visit;
+static struct saved_state own_calls_begin(void) {
+  struct saved_state saved = {own_work_begin(), errno, 0};
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved.cancel_state);
+  return saved;
 }
 
-static void visit_end(struct visit visit) {
-  pthread_setcancelstate(visit.cancel_state, NULL);
-  call_context_restore(visit.outer);
-  errno = visit.saved_errno;
+static void own_calls_end(struct saved_state saved) {
+  pthread_setcancelstate(saved.cancel_state, NULL);
+  call_context_restore(saved.outer);
+  errno = saved.saved_errno;
 }
 
 static int64_t now_ns(clockid_t clock) {
@@ -69,39 +76,49 @@ static int64_t now_ns(clockid_t clock) {
 }
 
 // No wait is endless: the holder may be inside CUPTI, waiting for the loader's lock that we hold.
-static bool mutex_take(int64_t patience_ms) {
-  int64_t deadline = now_ns(CLOCK_REALTIME) + patience_ms * 1000000;
+static bool mutex_take(int64_t timeout_ms) {
+  int64_t deadline = now_ns(CLOCK_REALTIME) + timeout_ms * 1000000;
   return !pthread_mutex_timedlock(&mutex,
                                   &(struct timespec){deadline / 1000000000, deadline % 1000000000});
 }
 
-static void if_running(void (*action)(void), int64_t patience_ms) {
+static void if_running(void (*action)(void), int64_t timeout_ms) {
   if (!running) return;
-  struct visit visit = visit_begin();
-  if (mutex_take(patience_ms)) {
+  struct saved_state saved = own_calls_begin();
+  if (mutex_take(timeout_ms)) {
     if (running) action();
     pthread_mutex_unlock(&mutex);
   }
-  visit_end(visit);
+  own_calls_end(saved);
 }
 
-// Returns the earlier setting. A CUPTI that lacks the attribute has one buffer for all threads.
-static uint8_t set_buffers_per_thread(uint8_t wanted) {
-  CUpti_ActivityAttribute attribute = CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER;
-  uint8_t earlier = 0;
-  size_t size = sizeof earlier;
-  cupti.cuptiActivityGetAttribute(attribute, &size, &earlier);
-  if (earlier != wanted) cupti.cuptiActivitySetAttribute(attribute, &size, &wanted);
+// Otherwise CUPTI clears each buffer, inside one of the program's launches.
+static void promise_zeroed_buffers(uint8_t promised) {
+  cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER,
+                                  &(size_t){sizeof promised}, &promised);
+}
+
+// Returns the earlier limit, or 0.
+static size_t limit_device_buffers(size_t limit) {
+  CUpti_ActivityAttribute attribute = CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT;
+  size_t earlier = 0;
+  if (limit && !cupti.cuptiActivityGetAttribute(attribute, &(size_t){sizeof earlier}, &earlier))
+    cupti.cuptiActivitySetAttribute(attribute, &(size_t){sizeof limit}, &limit);
   return earlier;
 }
 
+// Events time the commands from here on.
 static void disable_kinds(void) {
-  for (size_t i = 0; i < KIND_COUNT; i++) cupti.cuptiActivityDisable(kinds[i]);
+  cuda_stream_state.profiled = false;
+  for (size_t i = 0; enabled && i < KIND_COUNT; i++) cupti.cuptiActivityDisable(kinds[i]);
+  enabled = false;
 }
 
 static void unsubscribe(void) {
-  if (had_buffers_per_thread) set_buffers_per_thread(had_buffers_per_thread);
+  promise_zeroed_buffers(false);
+  limit_device_buffers(earlier_buffer_limit);
   cupti.cuptiUnsubscribe(subscriber);
+  subscribed = false;
 }
 
 static void ignore_callback(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -113,8 +130,10 @@ static void ignore_callback(void *data, CUpti_CallbackDomain domain, CUpti_Callb
 static CUptiResult attach(void) {
   CUptiResult result = cupti.cuptiSubscribe(&subscriber, ignore_callback, NULL);
   if (result) return result;
-  // Buffers of several threads would come back out of order, and busy time needs them in order.
-  had_buffers_per_thread = set_buffers_per_thread(false);
+  subscribed = enabled = true;
+  promise_zeroed_buffers(true);
+  if (options.device_time != DEVICE_TIME_EXACT)
+    earlier_buffer_limit = limit_device_buffers(DEVICE_BUFFER_LIMIT);
   result = buffers_offer(&cupti);
   for (size_t i = 0; i < KIND_COUNT && !result; i++) result = cupti.cuptiActivityEnable(kinds[i]);
   if (!result) return result;
@@ -125,22 +144,18 @@ static CUptiResult attach(void) {
 
 static void note_refusal(CUptiResult result) {
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-    gap_record("cupti_busy", NO_DEVICE_TIMES "CUPTI serves one tool at a time, and another has it "
-                                             "(such as nsys, ncu or cuda-gdb); run without that");
+    gap_record("cupti_busy", BY_EVENTS "CUPTI serves one tool at a time, and another has it "
+                                       "(such as nsys, ncu or cuda-gdb); run without that");
     return;
   }
   const char *name = "an unknown error";
   cupti.cuptiGetResultString(result, &name);
-  gap_record("cupti_failed",
-             NO_DEVICE_TIMES "CUPTI (API version %u) answered %s; " USE_ANOTHER_CUPTI,
+  gap_record("cupti_failed", BY_EVENTS "CUPTI (API version %u) answered %s; " USE_ANOTHER_CUPTI,
              cupti.version, name);
 }
 
 static void finish(void) {
-  running = false;
-  finished = true;
-  cupti_start_settled = false; // so that we hear of a command that comes later still
-  size_t unfinished = buffers_drain();
+  size_t unfinished = buffers_drain(EXIT_TIMEOUT_MS);
   if (unfinished)
     gap_record("unfinished_commands",
                "%zu cuda command%s had not finished at exit, and so %s not timed; "
@@ -150,11 +165,17 @@ static void finish(void) {
 
 static void finish_at_exit(void) {
   // Inside a GPU call, as from a signal handler, this thread may hold any of CUPTI's locks.
-  if (call_context.levels) running = false;
-  if_running(finish, PATIENTLY_MS);
+  if (!call_context.levels) if_running(finish, LONG_TIMEOUT_MS);
+  running = subscribed = cuda_stream_state.profiled = false;
 }
 
-static void flush_if_free(void) { if_running(buffers_flush, 0); }
+static void flush_and_wind_down(void) {
+  if (!cuda_stream_state.profiled) disable_kinds();
+  buffers_flush();
+  running = enabled || buffers_are_lent();
+}
+
+static void flush_if_free(void) { if_running(flush_and_wind_down, 0); }
 
 static void start_with(const struct cupti *loaded) {
   cupti = *loaded;
@@ -163,7 +184,7 @@ static void start_with(const struct cupti *loaded) {
     note_refusal(result);
     return;
   }
-  ever_started = running = true;
+  ever_started = running = cuda_stream_state.profiled = true;
   next_wait_flush_ns = now_ns(CLOCK_MONOTONIC) - (int64_t)FLUSH_ALLOWANCE_NS * FLUSH_SHARE;
   // This runs before CUPTI's own destructors, and so before the runtime releases its contexts.
   atexit(finish_at_exit);
@@ -172,50 +193,63 @@ static void start_with(const struct cupti *loaded) {
 
 static void note_taken(void) {
   gap_record("cupti_busy",
-             NO_DEVICE_TIMES "CUPTI serves one tool at a time, and a profiler in this process "
-                             "called %s; run without that profiler",
+             BY_EVENTS "CUPTI serves one tool at a time, and a profiler in this process "
+                       "called %s; run without that profiler",
              wanted_by);
 }
 
+// A program that has its own CUPTI may start a profiler at any time. That is disturbed only with
+// the consent of someone who runs it under `gputrace run`, or asks for exact times.
+static bool is_wanted(void) {
+  if (options.device_time == DEVICE_TIME_EXACT) return true;
+  return options.device_time == DEVICE_TIME_ON &&
+         (secure_getenv("GPUTRACE_LAUNCHED") || !cupti_is_loaded());
+}
+
 static bool may_start(void) {
-  bool forked = ever_started && !cupti.version;
-  if (forked)
-    gap_record("cupti_forked", NO_DEVICE_TIMES "CUPTI does not work in a process forked from one "
-                                               "that used CUDA; start workers with spawn or exec");
-  if (finished)
-    gap_record("cupti_ended", "CUDA commands that a destructor or an exit handler submitted after "
-                              "CUPTI had ended have no device time");
-  return options.device_time && !forked && !finished;
+  if (ever_started && !cupti.version) {
+    gap_record("cupti_forked", BY_EVENTS "CUPTI does not work in a process forked from one that "
+                                         "used CUDA; start workers with spawn or exec");
+    return false;
+  }
+  if (!is_wanted()) return false;
+  if (wanted_by || loader_is_available()) return true;
+  gap_record("cupti_not_loaded", BY_EVENTS "CUPTI could not be loaded, since another thread was "
+                                           "in the constructor of a library");
+  return false;
 }
 
 static void start(void) {
   // CUPTI would initialise the driver, and a call that is about to fail would then succeed.
   if (!gpu_count()) return;
+  const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+  cuda_stream_state.launches_block = blocking && *blocking == '1';
   int driver_version = CUDA_VERSION; // for a driver that does not say
   DRIVER(cuDriverGetVersion, &driver_version);
   struct cupti loaded;
   bool usable = may_start() && (wanted_by || cupti_load(&loaded, driver_version));
-  if (!mutex_take(PATIENTLY_MS)) return;
-  if (usable && !cupti_start_settled) {
+  if (!mutex_take(LONG_TIMEOUT_MS)) return;
+  if (usable && !cupti_start_settled && !cupti.version) {
     if (wanted_by)
       note_taken();
     else
       start_with(&loaded);
   }
-  cupti_start_settled = true;
+  cupti_start_settled = !cupti_handing_over;
   pthread_mutex_unlock(&mutex);
 }
 
 void cupti_start_slowly(void) {
-  struct visit visit = visit_begin();
+  if (cupti_handing_over) return cupti_await_hand_over();
+  struct saved_state saved = own_calls_begin();
   start();
-  visit_end(visit);
+  own_calls_end(saved);
 }
 
 static void flush_and_pay(void) {
   int64_t began = now_ns(CLOCK_MONOTONIC);
   buffers_flush();
-  int64_t cost = now_ns(CLOCK_MONOTONIC) - began + BUFFER_CLEARING_NS;
+  int64_t cost = now_ns(CLOCK_MONOTONIC) - began;
   int64_t earliest = began - (int64_t)FLUSH_ALLOWANCE_NS * FLUSH_SHARE;
   next_wait_flush_ns =
       (next_wait_flush_ns > earliest ? next_wait_flush_ns : earliest) + cost * FLUSH_SHARE;
@@ -223,44 +257,51 @@ static void flush_and_pay(void) {
 
 void cupti_after_wait(void) {
   if (running && now_ns(CLOCK_MONOTONIC_COARSE) >= next_wait_flush_ns)
-    if_running(flush_and_pay, BRIEFLY_MS);
+    if_running(flush_and_pay, SHORT_TIMEOUT_MS);
 }
 
-void cupti_before_context_end(void) { if_running(buffers_flush, PATIENTLY_MS); }
+void cupti_before_context_end(void) { if_running(buffers_flush, LONG_TIMEOUT_MS); }
 
 // Only a forced flush tells how many commands are left, and finish() makes that one.
-size_t cupti_collect(void) {
-  if_running(buffers_flush, BRIEFLY_MS);
-  return 0;
+void cupti_collect(void) { if_running(buffers_flush, SHORT_TIMEOUT_MS); }
+
+void cupti_before_conditional_node(void) {
+  if (!cuda_stream_state.profiled) return;
+  if_running(disable_kinds, LONG_TIMEOUT_MS);
+  gap_record("cupti_conditional_node",
+             BY_EVENTS_FROM_HERE "a graph has a conditional node, on which CUPTI can crash");
 }
 
-static bool same_module(const void *first, const void *second) {
-  Dl_info one, other;
-  return dladdr(first, &one) && dladdr(second, &other) && one.dli_fbase == other.dli_fbase;
-}
-
-static void detach(bool for_another_copy) {
+// Until it is finalised, CUPTI keeps each context on the clock that we started it with, and a
+// profiler with a clock of its own drops all that it records. Another copy cannot attach at all.
+// But finalising is safe only while no thread is in the driver and the device is idle.
+static void hand_over(void) {
+  bool was_timing = cuda_stream_state.profiled;
+  bool is_quiet = hand_over_begin(HAND_OVER_TIMEOUT_MS);
+  is_quiet &= !buffers_drain(HAND_OVER_TIMEOUT_MS) && !cuda_stream_state.open_captures;
   running = false;
   disable_kinds();
-  size_t unfinished = buffers_drain();
   unsubscribe();
-  // Another copy of CUPTI cannot attach while ours is. But finalising is safe only on an idle
-  // device, and has crashed programs that use graphs, so it is not done without need.
-  if (for_another_copy && !unfinished) cupti.cuptiFinalize();
-  gap_record("cupti_yielded",
-             "CUDA device times, and the kernels and copies inside graphs, end where a profiler in "
-             "this process called %s, because CUPTI serves one tool at a time; run without that "
-             "profiler to have them all",
-             wanted_by);
+  if (is_quiet) cupti.cuptiFinalize();
+  hand_over_end();
+  if (was_timing)
+    gap_record("cupti_yielded",
+               BY_EVENTS_FROM_HERE "CUPTI serves one tool at a time, and a profiler in this "
+                                   "process called %s",
+               wanted_by);
+  if (!is_quiet)
+    gap_record("cupti_not_finalised",
+               "the device was busy when a profiler in this process asked for CUPTI, so that "
+               "profiler may have lost records; run with GPUTRACE_DEVICE_TIME=sampled");
 }
 
-void session_yield(const char *function, const void *real) {
+void session_yield(const char *function) {
   const char *nobody = NULL;
   if (!atomic_compare_exchange_strong(&wanted_by, &nobody, function) && !cupti.version) return;
-  struct visit visit = visit_begin();
-  if (mutex_take(PATIENTLY_MS)) {
-    if (running) detach(!same_module(real, cupti.cuptiSubscribe));
+  struct saved_state saved = own_calls_begin();
+  if (mutex_take(LONG_TIMEOUT_MS)) {
+    if (subscribed) hand_over();
     pthread_mutex_unlock(&mutex);
   }
-  visit_end(visit);
+  own_calls_end(saved);
 }

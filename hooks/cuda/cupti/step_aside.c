@@ -38,7 +38,7 @@ static void *make_way(size_t index, size_t slot, const char *symbol, const void 
   int saved_errno = errno;
   void *real = slot ? functions[index].real[slot] : function_bind(&cupti_library, index, caller);
   bool is_our_own_work = call_context.levels & LEVEL_PROFILER;
-  if (real && !is_our_own_work) session_yield(symbol, real);
+  if (real && !is_our_own_work) session_yield(symbol);
   errno = saved_errno;
   return real;
 }

@@ -50,6 +50,13 @@ CUresult cuCtxGetDevice(CUdevice *device) {
   return CUDA_SUCCESS;
 }
 
+// A primary context keeps its handle through a reset, but not this.
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+  if (!context->active) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  *id = (unsigned long long)context->generation * CONTEXT_LIMIT + (context - contexts) + 1;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
   if (device_check(device)) return device_check(device);
   for (CUcontext each = contexts + DEVICE_LIMIT; each < contexts + CONTEXT_LIMIT; each++) {
@@ -130,6 +137,8 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
 
 CUresult cuCtxSynchronize_v2(CUcontext context) {
   if (!context && !(context = context_current())) return CUDA_ERROR_INVALID_CONTEXT;
+  CUresult result = capture_check_context_wait();
+  if (result) return result;
   wait_until(context->ready_at);
   if (context->error) return context->error;
   tally()->count[HOST_WAITS]++;

@@ -5,10 +5,7 @@ static bool count(enum direction direction, size_t bytes, CUstream stream) {
   int rate = SETTING("TEST_CUDA_COPY_MB_PER_S", 0);
   struct test_cuda_command command = {
       .direction = direction, .bytes = bytes, .ns = rate ? bytes * 1000 / rate + 1 : 0};
-  if (!bytes || !stream_submit(stream, command)) return false;
-  tally()->count[direction]++;
-  tally()->bytes[direction] += bytes;
-  return true;
+  return bytes && stream_submit(stream, command);
 }
 
 static CUresult counted(enum direction direction, size_t bytes, CUstream stream) {

@@ -46,9 +46,14 @@ struct CUctx_st {
 };
 
 struct CUgraph_st {
-  bool capturing, invalidated;
-  struct test_cuda_command *commands;
+  CUgraphNode *nodes;
   size_t count;
+  // The rest is about its capture.
+  bool capturing, invalidated, on_blocking_stream;
+  CUstreamCaptureMode mode;
+  const void *thread;
+  CUcontext context;
+  CUgraph next_open;
 };
 
 struct CUstream_st {
@@ -88,6 +93,7 @@ enum count {
   WRONG_HANDLES, // a CUkernel for a CUfunction or the reverse, or an event of an ended context
   QUERIES,       // of contexts, streams, pointers and names: what a tracer asks
   EVENTS_MADE,
+  SPOILED_CAPTURES,
   COUNT_COUNT,
 };
 
@@ -118,7 +124,8 @@ int setting(const char *variable, int otherwise);
 #define SETTING(variable, otherwise)                                                               \
   ({                                                                                               \
     static _Atomic int kept = -1;                                                                  \
-    kept < 0 ? kept = setting(variable, otherwise) : kept;                                         \
+    if (kept < 0) kept = setting(variable, otherwise);                                             \
+    (int)kept;                                                                                     \
   })
 
 CUresult device_check(CUdevice device);
@@ -131,8 +138,22 @@ CUresult stream_check(CUstream stream); // whether it can take a command
 bool stream_captures(CUstream stream);
 // Counts a queue operation. False, counting nothing, if the stream is capturing.
 bool stream_runs(CUstream stream);
-// The same for a kernel or transfer, which is also observed, or added to the graph.
+// The same for a kernel or transfer, which is also counted, timed and observed. A transfer that is
+// captured instead is added to the graph.
 bool stream_submit(CUstream stream, struct test_cuda_command command);
+
+// Each gives the error for a call that a capture under way forbids.
+CUresult capture_check_unsafe_call(void);
+CUresult capture_check_context_wait(void);
+CUresult capture_check_stream(CUstream stream);
+void capture_spoil(CUgraph graph);
+
+struct test_cuda_command kernel_command(const CUDA_KERNEL_NODE_PARAMS *launch);
+CUgraphNode graph_add(CUgraph graph, CUgraphNodeParams parameters,
+                      struct test_cuda_command command);
+void graph_add_transfer(CUgraph graph, struct test_cuda_command command);
+// Addresses that pass for memory of each device.
+extern char device_markers[DEVICE_LIMIT];
 
 // Nanoseconds of CLOCK_MONOTONIC.
 uint64_t time_now(void);

@@ -30,9 +30,9 @@ static CUresult event_check(CUevent event) {
 }
 
 static CUresult event_check_readable(CUevent event) {
-  CUresult result = event_check(event);
+  CUresult result = event_check(event) ?: capture_check_unsafe_call();
   if (result || !event->capture || !event->capture->capturing) return result;
-  event->capture->invalidated = true;
+  capture_spoil(event->capture);
   return CUDA_ERROR_CAPTURED_EVENT;
 }
 

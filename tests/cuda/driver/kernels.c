@@ -175,30 +175,42 @@ CUresult cuLinkDestroy(CUlinkState link) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream) {
-  if (stream_check(stream)) return stream_check(stream);
-  if (!function) return CUDA_ERROR_INVALID_HANDLE;
-  if (!width || !height) return CUDA_ERROR_INVALID_VALUE;
-  struct test_cuda_command command = {.kernel = tally_kernel_name(function->index),
-                                      .kernel_index = function->index,
-                                      .ns = function->ns *
-                                            (function->per_block ? width * height : 1)};
-  if (!stream_submit(stream, command)) return CUDA_SUCCESS;
-  tally()->launches[function->index]++;
-  if (function->faults) stream_context(stream)->error = CUDA_ERROR_ILLEGAL_ADDRESS;
-  return CUDA_SUCCESS;
+struct test_cuda_command kernel_command(const CUDA_KERNEL_NODE_PARAMS *launch) {
+  CUfunction function = launch->func;
+  return (struct test_cuda_command){
+      .kernel = tally_kernel_name(function->index),
+      .grid = {launch->gridDimX, launch->gridDimY, launch->gridDimZ},
+      .block = {launch->blockDimX, launch->blockDimY, launch->blockDimZ},
+      .kernel_index = function->index,
+      .ns = function->ns * (function->per_block ? launch->gridDimX * launch->gridDimY : 1)};
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned shared, CUstream stream,
                         void **arguments, void **extra) {
-  return cuLaunchGridAsync(function, x, y, stream);
+  CUresult result = stream_check(stream);
+  if (result) return result;
+  if (!function) return CUDA_ERROR_INVALID_HANDLE;
+  if (!x || !y) return CUDA_ERROR_INVALID_VALUE;
+  CUDA_KERNEL_NODE_PARAMS launch = {function, x,       y,       z,
+                                    block_x,  block_y, block_z, .sharedMemBytes = shared};
+  if (stream_captures(stream))
+    return cuGraphAddKernelNode_v2(&(CUgraphNode){NULL}, stream_resolve(stream)->capture, NULL, 0,
+                                   &launch);
+  stream_submit(stream, kernel_command(&launch));
+  if (function->faults) stream_context(stream)->error = CUDA_ERROR_ILLEGAL_ADDRESS;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream) {
+  return cuLaunchKernel(function, width, height, 1, 1, 1, 1, 0, stream, NULL, NULL);
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
                                    unsigned block_x, unsigned block_y, unsigned block_z,
                                    unsigned shared, CUstream stream, void **arguments) {
-  return cuLaunchGridAsync(function, x, y, stream);
+  return cuLaunchKernel(function, x, y, z, block_x, block_y, block_z, shared, stream, arguments,
+                        NULL);
 }
 
 CUresult cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS *list, unsigned count,
@@ -207,16 +219,21 @@ CUresult cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS *list, unsigned
   return CUDA_SUCCESS;
 }
 
+static CUresult launch_as(const CUlaunchConfig *config, CUfunction function, CUstream for_null) {
+  if (!config) return CUDA_ERROR_INVALID_VALUE;
+  return cuLaunchKernel(function, config->gridDimX, config->gridDimY, config->gridDimZ,
+                        config->blockDimX, config->blockDimY, config->blockDimZ, 0,
+                        config->hStream ?: for_null, NULL, NULL);
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra) {
-  if (!config) return CUDA_ERROR_INVALID_VALUE;
-  return cuLaunchGridAsync(function, config->gridDimX, config->gridDimY, config->hStream);
+  return launch_as(config, function, CU_STREAM_LEGACY);
 }
 
 CUresult cuLaunchKernelEx_ptsz(const CUlaunchConfig *config, CUfunction function, void **arguments,
                                void **extra) {
-  if (!config || config->hStream) return cuLaunchKernelEx(config, function, arguments, extra);
-  return cuLaunchGridAsync(function, config->gridDimX, config->gridDimY, CU_STREAM_PER_THREAD);
+  return launch_as(config, function, CU_STREAM_PER_THREAD);
 }
 
 // hashcat wants these to exist.

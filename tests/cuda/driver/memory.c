@@ -94,6 +94,8 @@ static CUresult allocate_like(void *address, struct block model) {
   CUcontext context = context_current();
   if (!context) return device_check(0) ? device_check(0) : CUDA_ERROR_INVALID_CONTEXT;
   if (!address || !model.bytes) return CUDA_ERROR_INVALID_VALUE;
+  CUresult result = capture_check_unsafe_call();
+  if (result) return result;
   model.device = context->device;
   model.owner = context;
   struct block *block = block_add(model);
@@ -167,7 +169,9 @@ CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
                                 CUdeviceptr address) {
   tally()->count[QUERIES]++;
-  const struct block *block = block_at((void *)address);
+  struct block marker = {.device = (int)(address - (CUdeviceptr)device_markers)};
+  bool is_marker = address - (CUdeviceptr)device_markers < DEVICE_LIMIT;
+  const struct block *block = is_marker ? &marker : block_at((void *)address);
   for (unsigned i = 0; i < count; i++) {
     int *value = values[i];
     if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)

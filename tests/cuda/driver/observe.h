@@ -23,6 +23,7 @@ struct test_cuda_command {
   size_t bytes;
   int device, stream; // default streams are number 0
   bool from_graph;
+  unsigned grid[3], block[3];
   int kernel_index;      // in the tally
   uint64_t start_ns, ns; // on CLOCK_MONOTONIC; both 0 if it takes no time
 };

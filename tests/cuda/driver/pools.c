@@ -44,9 +44,13 @@ CUresult cuMemPoolDestroy(CUmemoryPool pool) {
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool,
                                  CUstream stream) {
-  static char graph_memory;
-  *address = (CUdeviceptr)&graph_memory;
-  if (stream_captures(stream)) return CUDA_SUCCESS;
+  if (stream_captures(stream)) {
+    CUgraphNodeParams node = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC, .alloc.bytesize = bytes};
+    node.alloc.poolProps.location = (CUmemLocation){CU_MEM_LOCATION_TYPE_DEVICE, pool->device};
+    *address = node.alloc.dptr = (CUdeviceptr)malloc(bytes); // as lasting as the graph
+    graph_add(stream_resolve(stream)->capture, node, (struct test_cuda_command){0});
+    return CUDA_SUCCESS;
+  }
   CUresult result = allocate(address, bytes, *pool);
   if (!result) stream_runs(stream);
   return result;
@@ -59,7 +63,11 @@ CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream) {
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
-  if (stream_captures(stream)) return CUDA_SUCCESS;
+  if (stream_captures(stream)) {
+    CUgraphNodeParams node = {.type = CU_GRAPH_NODE_TYPE_MEM_FREE, .free.dptr = address};
+    graph_add(stream_resolve(stream)->capture, node, (struct test_cuda_command){0});
+    return CUDA_SUCCESS;
+  }
   CUresult result = address ? block_release((void *)address) : CUDA_SUCCESS;
   if (!result) stream_runs(stream);
   return result;

@@ -1,4 +1,4 @@
-// Streams, capture and graphs. What a graph holds is observed and timed, but not counted.
+// Streams, and what is submitted to them.
 #include "tests/cuda/driver/driver.h"
 
 static __thread struct CUstream_st legacy_stream = {.is_legacy = true}, own_stream;
@@ -14,11 +14,7 @@ CUcontext stream_context(CUstream stream) {
 
 CUresult stream_check(CUstream stream) {
   CUcontext context = stream_context(stream);
-  return context ? context->error : CUDA_ERROR_INVALID_CONTEXT;
-}
-
-bool stream_captures(CUstream stream) {
-  return stream_resolve(stream)->capture && stream_resolve(stream)->capture->capturing;
+  return context ? context->error ?: capture_check_stream(stream) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 bool stream_runs(CUstream stream) {
@@ -40,15 +36,18 @@ static void run(CUstream stream, struct test_cuda_command command) {
 }
 
 bool stream_submit(CUstream stream, struct test_cuda_command command) {
-  if (stream_runs(stream)) {
-    run(stream, command);
-    return true;
+  if (!stream_runs(stream)) {
+    graph_add_transfer(stream_resolve(stream)->capture, command);
+    return false;
   }
-  CUgraph graph = stream_resolve(stream)->capture;
-  graph->commands = reallocarray(graph->commands, graph->count + 1, sizeof command);
-  command.from_graph = true;
-  graph->commands[graph->count++] = command;
-  return false;
+  if (command.kernel) {
+    tally()->launches[command.kernel_index]++;
+  } else {
+    tally()->count[command.direction]++;
+    tally()->bytes[command.direction] += command.bytes;
+  }
+  run(stream, command);
+  return true;
 }
 
 static CUresult queue(CUstream stream, enum count what) {
@@ -85,16 +84,23 @@ CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
   return (*context = stream_context(stream)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
+static CUresult stream_check_readable(CUstream stream) {
+  if (!stream_captures(stream)) return stream_check(stream) ?: capture_check_unsafe_call();
+  capture_spoil(stream_resolve(stream)->capture);
+  return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+}
+
 CUresult cuStreamSynchronize(CUstream stream) {
-  if (stream_captures(stream)) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-  if (stream_check(stream)) return stream_check(stream);
+  CUresult result = stream_check_readable(stream);
+  if (result) return result;
   wait_until(stream_ready_at(stream));
   tally()->count[HOST_WAITS]++;
   return CUDA_SUCCESS;
 }
 
 CUresult cuStreamQuery(CUstream stream) {
-  if (stream_check(stream)) return stream_check(stream);
+  CUresult result = stream_check_readable(stream);
+  if (result) return result;
   return time_now() < stream_ready_at(stream) ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 
@@ -115,54 +121,3 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
   function(data);
   return CUDA_SUCCESS;
 }
-
-CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
-  *graph = calloc(1, sizeof **graph);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
-  if (stream_resolve(stream) == &legacy_stream) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-  if (stream_captures(stream)) return CUDA_ERROR_ILLEGAL_STATE;
-  cuGraphCreate(&stream_resolve(stream)->capture, 0);
-  stream_resolve(stream)->capture->capturing = true;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
-  if (!stream_captures(stream)) return CUDA_ERROR_ILLEGAL_STATE;
-  *graph = stream_resolve(stream)->capture;
-  (*graph)->capturing = false;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
-  tally()->count[QUERIES]++;
-  *status =
-      stream_captures(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
-  static __thread CUstreamCaptureMode own;
-  CUstreamCaptureMode earlier = own;
-  own = *mode;
-  *mode = earlier;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *runnable, CUgraph graph,
-                                     unsigned long long flags) {
-  *runnable = (CUgraphExec)graph;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphLaunch(CUgraphExec runnable, CUstream stream) {
-  CUgraph graph = (CUgraph)runnable;
-  for (size_t i = 0; i < graph->count; i++) run(stream, graph->commands[i]);
-  return queue(stream, GRAPH_LAUNCHES);
-}
-
-// Streams and events may still point at a graph, so none is ever freed.
-CUresult cuGraphDestroy(CUgraph graph) { return CUDA_SUCCESS; }
-CUresult cuGraphExecDestroy(CUgraphExec graph) { return CUDA_SUCCESS; }

@@ -74,10 +74,10 @@ static void write_memory(FILE *file) {
 
 static void write_commands(FILE *file, const struct tally *sum) {
   static const char *const names[COUNT_COUNT] = {
-      "host_to_host", "host_to_device", "device_to_host",      "device_to_device", "peer",
-      "fill",         "migrate",        "queue_operations",    "graph_launches",   "host_waits",
-      "queued_waits", "event_signals",  "crossing_prefetches", "wrong_handles",    "queries",
-      "events_made"};
+      "host_to_host", "host_to_device",  "device_to_host",      "device_to_device", "peer",
+      "fill",         "migrate",         "queue_operations",    "graph_launches",   "host_waits",
+      "queued_waits", "event_signals",   "crossing_prefetches", "wrong_handles",    "queries",
+      "events_made",  "spoiled_captures"};
   for (int i = DIRECTION_COUNT; i < COUNT_COUNT; i++)
     fprintf(file, ", \"%s\": %zu", names[i], sum->count[i]);
   fputs(", \"transfers\": {", file);

@@ -34,7 +34,7 @@ static void place_open(void) {
   else
     CALL(cuCtxCreate_v4, &context, NULL, 0, device);
   CALL(cuCtxSetCurrent, place->context = context);
-  for (int i = 0; i < 2; i++) CALL(cuStreamCreate, &place->streams[i], 0);
+  for (int i = 0; i < 2; i++) CALL(cuStreamCreate, &place->streams[i], CU_STREAM_NON_BLOCKING);
   CALL(cuEventCreate, &place->event, 0);
 }
 
@@ -91,7 +91,7 @@ static void launch_any(void) {
   case 0: CALL(cuLaunchKernelEx, &config, kernel, NULL, NULL); break;
   case 1: CALL(cuLaunchCooperativeKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, NULL); break;
   case 2: CALL(cuLaunchCooperativeKernelMultiDevice, both, 2, 0); break;
-  case 3: CALL(cuLaunchGridAsync, kernel, 1, 1, stream); break;
+  case 3: CALL(cuLaunchGridAsync, kernel, 1, 1, stream ?: CU_STREAM_PER_THREAD); break;
   default: CALL(cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, NULL, NULL);
   }
 }
@@ -114,7 +114,8 @@ static void queue_command(void) {
 // One stream captures, a second may join it through the event, and the others go on running.
 static void capture_and_run(void) {
   CUstream origin = below(2) ? place->streams[0] : per_thread ? NULL : CU_STREAM_PER_THREAD;
-  CUstream others[] = {origin, origin, place->streams[1], NULL};
+  CUstream others[] = {origin, origin, place->streams[1],
+                       origin == CU_STREAM_PER_THREAD ? origin : NULL};
   CUgraph graph;
   CUgraphExec runnable;
   event = place->event;

@@ -83,7 +83,7 @@ def ending(how: str, status: int = 0) -> Case:
 
 PROGRAMS = [
     Case("driver", "driver"),
-    BesideAnotherTool("another-tool", "driver", gap="cupti_busy"),
+    BesideAnotherTool("another-tool", "driver"),
     LeavesNothing("listing", "listing"),
     Case("runtime-static", "runtime"),
     Case("runtime-shared", "runtime-shared"),

@@ -1,0 +1,174 @@
+#include "hooks/common/budget.h"
+
+#include "preload/clock.h"
+#include "preload/options.h"
+#include "preload/record/work.h"
+
+static const double SHARE = 0.003;
+
+enum {
+  WAIVED_COMMANDS = 1000000,
+  WAIVED_AT_ONCE = 64, // by one thread, so that threads seldom share a cache line
+  // What has been saved or overspent is made up for within this time.
+  HORIZON_NS = 1000000000,
+  FIRST_CREDIT_NS = 3000000, // a short program is timed completely
+  MOST_CREDIT_NS = 10000000,
+  // A burst goes on to the next wait, but holds the program up for no longer than this.
+  LONGEST_BURST_NS = 1500000,
+  SHORTEST_BURST = 16,
+  FIRST_COST_NS = 2000,       // for one command, until it has been measured
+  LARGEST_CHARGE_NS = 100000, // for one command; any more is the scheduler's doing
+  RARE = 8,                   // the nth command of a work is drawn singly with a chance of RARE / n
+  BYTES_PER_NS = 16,          // a guess at how long a transfer will take
+};
+
+static PER_PROCESS _Atomic uint64_t waived, charged_ticks, drawn_commands;
+
+static PER_PROCESS struct {
+  struct lock lock;
+  uint64_t tick, charged_ticks, drawn_commands; // as of the last burst's start
+  double credit_ns;
+  // These fade over HORIZON_NS: how many commands there were, and how many of them called for a
+  // single draw.
+  double commands, singles;
+  double cost_ns, costed_commands; // these fade with the number of commands drawn
+} account;
+
+// The burst under way. A thread that reads these as they change gets one command's weight wrong.
+static PER_PROCESS struct {
+  _Atomic uint32_t length_limit; // 0 before the first
+  _Atomic bool timed;
+  _Atomic float chance, single_scale, chance_per_ns;
+} burst;
+
+static PER_THREAD struct {
+  uint32_t random, commands, waived_left;
+  float singles;
+  uint64_t waiting_ticks; // the thread's, at its last command
+} own;
+
+#define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+#define STORE(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
+
+bool budget_waived(uint64_t count) {
+  if (options.device_time != DEVICE_TIME_ON) return options.device_time == DEVICE_TIME_EXACT;
+  if (LOAD(waived) >= WAIVED_COMMANDS + WAIVED_AT_ONCE) return false;
+  if (own.waived_left < count) {
+    if (atomic_fetch_add(&waived, count + WAIVED_AT_ONCE) >= WAIVED_COMMANDS) return false;
+    own.waived_left += count + WAIVED_AT_ONCE;
+  }
+  own.waived_left -= count;
+  return true;
+}
+
+bool budget_is_in_use(void) { return LOAD(burst.length_limit); }
+
+void budget_charge(uint64_t ticks, uint64_t commands) {
+  uint64_t most = (commands ?: 1) * (ticks_in_ms(1) * LARGEST_CHARGE_NS / 1000000);
+  atomic_fetch_add_explicit(&charged_ticks, ticks < most ? ticks : most, memory_order_relaxed);
+}
+
+// In [0, 1).
+static float random_fraction(void) {
+  uint32_t x = own.random ?: (uint32_t)ticks_now() | 1;
+  x ^= x << 13, x ^= x >> 17, x ^= x << 5;
+  own.random = x;
+  return (float)(x >> 8) * 0x1p-24F;
+}
+
+static double clamped(double value, double least, double most) {
+  return value < least ? least : value > most ? most : value;
+}
+
+static void update_account(void) {
+  uint64_t now = ticks_now(), charged = LOAD(charged_ticks), drawn = LOAD(drawn_commands);
+  double ns_per_tick = 1e9 / (double)ticks_in_ms(1000);
+  if (!account.tick) {
+    account.tick = now;
+    account.charged_ticks = charged;
+    account.credit_ns = FIRST_CREDIT_NS;
+    account.cost_ns = FIRST_COST_NS;
+    account.costed_commands = 1;
+  }
+  double passed_ns = now > account.tick ? (double)(now - account.tick) * ns_per_tick : 0;
+  double spent_ns = (double)(charged - account.charged_ticks) * ns_per_tick;
+  double costed = (double)(drawn - account.drawn_commands);
+  account.tick = now;
+  account.charged_ticks = charged;
+  account.drawn_commands = drawn;
+  account.credit_ns += SHARE * passed_ns - spent_ns;
+  if (account.credit_ns > MOST_CREDIT_NS) account.credit_ns = MOST_CREDIT_NS;
+
+  double kept = HORIZON_NS / (HORIZON_NS + passed_ns);
+  account.commands = (account.commands + own.commands) * kept;
+  account.singles = (account.singles + own.singles) * kept;
+  kept = 1000 / (1000 + costed);
+  account.cost_ns = account.cost_ns * kept + spent_ns;
+  account.costed_commands = account.costed_commands * kept + costed;
+}
+
+// Spreads what the horizon will earn, and the credit, over the commands that it is likely to hold.
+SLOW_PATH static void begin_burst(void) {
+  if (!lock_try(&account.lock)) return;
+  update_account();
+  double cost_ns = clamped(account.cost_ns / account.costed_commands, 20, LARGEST_CHARGE_NS);
+  double income_ns = SHARE * HORIZON_NS;
+  double affordable = clamped(income_ns + account.credit_ns, income_ns / 16, 1e18) / cost_ns;
+  double single_scale = clamped(affordable / 2 / (account.singles + 1), 0, 1);
+  double chance = affordable >= account.commands
+                      ? 1
+                      : (affordable - single_scale * account.singles) / account.commands;
+  STORE(burst.chance, (float)chance);
+  STORE(burst.timed, random_fraction() < chance);
+  STORE(burst.single_scale, (float)single_scale);
+  STORE(burst.chance_per_ns, (float)(SHARE / 3 / cost_ns));
+  // Of random length, or in a program that never waits their ends could lock onto its period.
+  double length = LONGEST_BURST_NS / cost_ns * (1 + random_fraction()) / 2;
+  STORE(burst.length_limit, (uint32_t)clamped(length, SHORTEST_BURST, 4096));
+  own.commands = 0;
+  own.singles = 0;
+  lock_drop(&account.lock);
+}
+
+// Before the budget scales it; it may be over 1.
+static float single_chance(struct thread *thread, const struct work *work, uint64_t bytes) {
+  float expected_ns = (float)bytes / BYTES_PER_NS;
+  if (!work) return bytes ? expected_ns * LOAD(burst.chance_per_ns) : RARE;
+  uint64_t timed = shared_read(&work->row->timed);
+  if (timed && !bytes) expected_ns = (float)shared_read(&work->row->ns) / (float)timed;
+  const struct profile_submissions *row = work_row(thread, work);
+  return expected_ns * LOAD(burst.chance_per_ns) + (row ? RARE / (float)(row->submitted + 1) : 0);
+}
+
+static bool burst_has_ended(const struct thread *thread) {
+  uint64_t waiting_ticks = thread->record->ticks[CAUSE_WAITING];
+  bool has_waited = waiting_ticks != own.waiting_ticks;
+  own.waiting_ticks = waiting_ticks;
+  bool is_new = !own.random || !LOAD(burst.length_limit); // threads may be too brief to end a burst
+  return is_new || own.commands >= (has_waited ? SHORTEST_BURST : LOAD(burst.length_limit));
+}
+
+struct draw budget_draw(struct thread *thread, const struct work *work, uint64_t bytes) {
+  // The idle time before a burst's first command is the earlier burst's to measure, since that has
+  // timed what went before. So this command is timed if either burst is.
+  bool follows_timed = LOAD(burst.timed);
+  float earlier_chance = LOAD(burst.chance), missed = 1;
+  if (UNLIKELY(burst_has_ended(thread))) {
+    missed = 1 - earlier_chance;
+    begin_burst();
+  }
+  bool in_burst = LOAD(burst.timed);
+  float single = single_chance(thread, work, bytes);
+  own.commands++;
+  own.singles += single < 1 ? single : 1;
+  single *= LOAD(burst.single_scale);
+  if (LIKELY(!in_burst && !follows_timed && random_fraction() >= single)) return (struct draw){0};
+
+  atomic_fetch_add_explicit(&drawn_commands, 1, memory_order_relaxed);
+  float chance = LOAD(burst.chance);
+  missed *= (1 - chance) * (single < 1 ? 1 - single : 0);
+  return (struct draw){.timed = true,
+                       .stands_for = missed < 1 ? missed / (1 - missed) : 0,
+                       .overlap_stands_for = in_burst ? 1 / chance - 1 : -1,
+                       .idle_stands_for = follows_timed ? 1 / earlier_chance - 1 : -1};
+}

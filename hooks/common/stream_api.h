@@ -1,0 +1,48 @@
+// What an API with streams, events and capture, such as CUDA or HIP, gives to streams.h.
+#pragma once
+
+#include "hooks/common/pending.h"
+#include "preload/shared_map.h"
+
+// Define it PER_PROCESS.
+struct stream_state {
+  atomic_uint open_captures; // while this is 0, no stream need be asked whether it is capturing
+  // A profiler of the vendor's times every command, so that no events are needed.
+  atomic_bool profiled;
+  atomic_bool launches_block; // as under CUDA_LAUNCH_BLOCKING
+  atomic_uint open_timers;    // between their two events, on the host
+  struct shared_map capture_origins, contexts, graphs;
+  struct pending_source timers;
+};
+
+// These are gputrace's own calls of the driver. Each int is the API's status, 0 for success. A
+// stream is never NULL: the caller has put the default stream's own handle in its place.
+struct stream_api {
+  const struct api *api;
+  struct stream_state *state;
+  void *per_thread_stream; // the handle that means another stream on each thread
+  int not_ready;           // the status for an event that has not happened yet
+
+  int (*is_capturing)(void *stream, bool *capturing);
+
+  // A context is whatever owns streams and events: an event can be recorded only on a stream of its
+  // own context. NULL if there is none.
+  void *(*context_of)(void *stream);
+  // Optional. A number that changes when the context is reset; 0 if unknown.
+  uint64_t (*context_id)(void *context);
+
+  // All of the calls below are made between these two, which keep them from the program's notice:
+  // from a capture on any thread, and from the thread's last error.
+  uint64_t (*enter)(void);
+  void (*leave)(uint64_t entered);
+
+  int (*event_create)(void *context, void **event);
+  int (*event_record)(void *event, void *stream);
+  int (*event_elapsed)(float *milliseconds, void *from, void *to);
+  void (*event_destroy)(void *event);
+  // Events are then read only on gputrace's own thread, at exit, and before their context ends.
+  bool reading_sets_last_error;
+
+  // Needed only if `profiled` is ever set. Gets `count` commands that the profiler will report.
+  void (*expect)(const struct submission *submission, uint64_t count);
+};
