@@ -37,6 +37,9 @@ def build(torch: Path, driver: Path, includes: list[Path], out: Path) -> None:
     """`includes` start with the headers of the wheel's major version of CUDA."""
     libraries = sorted(torch.glob("lib/*.so"))
     imports = set(re.findall(r" U (\w+)(?:@(\S+))?", output_of("nm", "-Du", *libraries)))
+    # Triton compiles this file at run time.
+    helper = (torch.parent / "triton/backends/nvidia/driver.c").read_text()
+    imports |= {(name, "") for name in re.findall(r"\b(cu[A-Z]\w+)\(", helper)}
     in_driver = set(re.findall(r" T (\w+)", output_of("nm", "-D", driver)))
     dynamic = output_of("readelf", "-d", *libraries)
     needed = set(re.findall(r"NEEDED.*\[(lib(?:cu|nv|nccl)[^-\]]*)\]", dynamic))

@@ -64,7 +64,7 @@ static int unsupported(void) { return CUDA_ERROR_NOT_SUPPORTED; }
 cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **address, unsigned version,
                                              unsigned long long flags,
                                              enum cudaDriverEntryPointQueryResult *status) {
-  *address = driver_find(name, (int)version) ?: unsupported;
+  *address = driver_find(name, (int)version) ?: (void *)unsupported;
   if (status) *status = cudaDriverEntryPointSuccess;
   return cudaSuccess;
 }
