@@ -1,10 +1,14 @@
 #include "preload/python/frames.h"
 
+#include <sys/param.h>
+
 #include "preload/record/gaps.h"
 #include "report/support/hash.h"
 
 // Further out only the user's own frames are kept, so that a deep library cannot crowd them out.
 enum { ALWAYS_KEPT = 64 };
+
+enum { READS_BEFORE_TRUST = 8, LONGEST_TRUST = 255 };
 
 __attribute__((cold)) static void note_shutdown(void) {
   GAP_RECORD_ONCE("python_shutting_down", "a daemon thread made calls while Python was shutting "
@@ -41,11 +45,14 @@ static ptrdiff_t instruction_of(const struct python_layout *layout, const void *
   return has_started ? instruction : -1;
 }
 
+static const char *code_of(const struct python_layout *layout, const void *frame) {
+  return (const char *)(FIELD(uintptr_t, frame, layout->frame.code) & ~(uintptr_t)REFERENCE_TAGS);
+}
+
 static const struct place *place_of_frame(const struct python *python, const void *frame,
                                           struct place_cache *places) {
   const struct python_layout *layout = &python->layout;
-  const char *code =
-      (const char *)(FIELD(uintptr_t, frame, layout->frame.code) & ~(uintptr_t)REFERENCE_TAGS);
+  const char *code = code_of(layout, frame);
   if (!code || FIELD(void *, code, OBJECT_TYPE) != python->code_type) return NULL;
   ptrdiff_t instruction = instruction_of(layout, frame, code);
   if (instruction < 0) return NULL;
@@ -88,10 +95,73 @@ uint64_t python_frames_read(const struct python *python, struct python_frames *f
       continue;
     }
     const struct place *place = place_of_frame(python, frame, &frames->places);
-    if (place) hash = keep(frames, (struct python_frame){place, loop}, hash);
+    if (place) hash = keep(frames, (struct python_frame){place, code_of(layout, frame), loop}, hash);
     loop += is_entry(layout, frame);
     // Shutting down leaves a running thread's frames in place, but in the end frees their names.
     if (is_abandoned(python, thread)) return frames->count = 0;
   }
   return hash;
+}
+
+// Of the addresses of the instructions that the frames are at.
+static uint64_t fingerprint_of(const struct python_layout *layout, const void *frame) {
+  const uint64_t odd = 0x9e3779b97f4a7c15U;
+  size_t previous = layout->frame.previous, instruction = layout->frame.instruction;
+  uint64_t sum = 1;
+  if (layout->entry == ENTRY_EVERY_FRAME)
+    for (; frame; frame = FIELD(void *, frame, previous))
+      sum = hash_pair(sum + FIELD(int, frame, instruction), (uintptr_t)code_of(layout, frame));
+  else
+    for (; frame; frame = FIELD(void *, frame, previous))
+      sum = sum * odd + FIELD(uintptr_t, frame, instruction);
+  return hash_pair(sum, 0);
+}
+
+// False if there are more frames to check than a chain has room for.
+static bool choose_checks(const struct python_frames *frames, struct python_chain *chain) {
+  size_t count = 0;
+  bool has_lead = false;
+  for (const struct python_frame *each = frames->frame; each < frames->frame + frames->count;
+       each++) {
+    const struct place *place = each->place;
+    if (place == &place_left_out || place->is_installed || (has_lead && !place->is_top_level))
+      continue;
+    if (count == PYTHON_CHAIN_CHECKS) return false;
+    chain->checks[count++] = (struct python_check){each->code, place};
+    has_lead = true;
+  }
+  if (count < PYTHON_CHAIN_CHECKS) chain->checks[count].code = NULL;
+  return true;
+}
+
+OUT_OF_LINE static uint64_t read_chain(const struct python *python, struct python_frames *frames,
+                                       struct python_chain *chain, uint64_t fingerprint) {
+  uint64_t key = python_frames_read(python, frames);
+  if (chain->fingerprint != fingerprint || chain->key != key) chain->agreed = 0;
+  if (chain->agreed < READS_BEFORE_TRUST + LONGEST_TRUST) chain->agreed++;
+  chain->fingerprint = fingerprint;
+  chain->key = key;
+  chain->evictions = frames->places.evictions;
+  bool is_trusted = chain->agreed > READS_BEFORE_TRUST && choose_checks(frames, chain);
+  chain->skips = is_trusted ? MIN(4 * (chain->agreed - READS_BEFORE_TRUST), LONGEST_TRUST) : 0;
+  return key;
+}
+
+// Frames at the same addresses as before are the same lines, unless code was freed and other code
+// took its place. That is ruled out each time for the line that a report leads with, and for the
+// top-level code of a script or a cell. The other callers are read again ever more rarely.
+uint64_t python_frames_key(const struct python *python, struct python_frames *frames) {
+  const void *thread = python->thread_state();
+  const void *frame = thread ? innermost_frame(python, thread) : NULL;
+  if (!frame) return 0;
+  uint64_t fingerprint = fingerprint_of(&python->layout, frame);
+  if (is_abandoned(python, thread)) return 0;
+  struct python_chain *chain = &frames->chains[fingerprint % PYTHON_CHAINS];
+  bool is_known = chain->fingerprint == fingerprint && chain->skips &&
+                  chain->evictions == (uint32_t)frames->places.evictions;
+  for (size_t i = 0; is_known && i < PYTHON_CHAIN_CHECKS && chain->checks[i].code; i++)
+    is_known = place_is_current(chain->checks[i].place, &python->layout, chain->checks[i].code);
+  if (UNLIKELY(!is_known)) return read_chain(python, frames, chain, fingerprint);
+  chain->skips--;
+  return chain->key;
 }

@@ -5,7 +5,18 @@
 #include "preload/python/interpreter.h"
 #include "preload/python/places.h"
 
-enum { PYTHON_DEPTH_LIMIT = 96 };
+enum { PYTHON_DEPTH_LIMIT = 96, PYTHON_CHAINS = 4096, PYTHON_CHAIN_CHECKS = 3 };
+
+// A chain of frames that was read before. See python_frames_key.
+struct python_chain {
+  uint64_t fingerprint, key;
+  uint32_t evictions;     // of the places, when it was read
+  uint16_t agreed, skips; // full reads that gave `key`; uses left until the next one
+  struct python_check {
+    const void *code; // NULL past the last
+    const struct place *place;
+  } checks[PYTHON_CHAIN_CHECKS];
+};
 
 // One thread's. A zeroed one is empty.
 struct python_frames {
@@ -13,9 +24,14 @@ struct python_frames {
   size_t count;
   struct python_frame {
     const struct place *place;
+    const void *code;
     size_t loop; // which native call of the evaluation loop runs it; the innermost is 0
   } frame[PYTHON_DEPTH_LIMIT]; // innermost first
+  struct python_chain chains[PYTHON_CHAINS];
 };
 
 // Returns a hash of their lines, or 0 if there is no frame.
 uint64_t python_frames_read(const struct python *python, struct python_frames *frames);
+
+// The same hash, at a tenth of the cost. It leaves `frames->frame` undefined.
+uint64_t python_frames_key(const struct python *python, struct python_frames *frames);

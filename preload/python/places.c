@@ -44,8 +44,9 @@ static struct origin origin_of(const struct python_layout *layout, const void *c
                           layout->has_column_tables}};
 }
 
-static bool still_holds(const struct known_place *known, const struct python_layout *layout,
-                        const void *code) {
+bool place_is_current(const struct place *place, const struct python_layout *layout,
+                      const void *code) {
+  const struct known_place *known = (const struct known_place *)place;
   const struct origin *then = &known->origin;
   const void *table = FIELD(void *, code, layout->code.line_table);
   size_t size = FIELD(size_t, table, OBJECT_LENGTH);
@@ -90,6 +91,7 @@ static struct known_place *work_out(struct place_cache *cache, struct origin ori
   place->line = answer.line;
   place->identity = hash_text(place->function, hash_text(place->file, place->line));
   place->is_installed = path_is_installed(place->file);
+  place->is_top_level = !strcmp(place->function, "<module>");
   return known;
 }
 
@@ -97,7 +99,9 @@ OUT_OF_LINE static struct known_place *remember(struct place_cache *cache,
                                                 const struct python_layout *layout,
                                                 const void *code, size_t instruction,
                                                 uint64_t key) {
-  free(map_remove(&cache->by_instruction, key));
+  struct known_place *stale = map_remove(&cache->by_instruction, key);
+  cache->evictions += stale != NULL;
+  free(stale);
   struct known_place *known = work_out(cache, origin_of(layout, code), instruction);
   if (known && map_put(&cache->by_instruction, key, known)) return known;
   free(known);
@@ -110,7 +114,7 @@ const struct place *place_of(struct place_cache *cache, const struct python_layo
   uint64_t key = hash_pair((uintptr_t)code, instruction);
   struct known_place *known = map_get(&cache->by_instruction, key);
   bool is_current =
-      known && (known->checked_in_walk == cache->walk || still_holds(known, layout, code));
+      known && (known->checked_in_walk == cache->walk || place_is_current(&known->place, layout, code));
   if (UNLIKELY(!is_current) && !(known = remember(cache, layout, code, instruction, key)))
     return NULL;
   known->checked_in_walk = cache->walk;
@@ -123,6 +127,7 @@ void places_begin_walk(struct place_cache *cache) {
   MAP_FOR_EACH (entry, &cache->by_instruction) free(entry->value);
   map_clear(&cache->by_instruction);
   cache->bytes = 0;
+  cache->evictions++;
 }
 
 struct profile_frame place_store(const struct place *place) {
