@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "hooks/nvtx/nvtx.h"
+#include "preload/options.h"
 #include "preload/record/gaps.h"
 #include "preload/route/function.h"
 
@@ -65,7 +66,9 @@ static void domain_end(nvtxDomainHandle_t domain, nvtxRangeId_t id) {
   process_range_end(id);
 }
 
+// Given a domain, XLA annotates through NVTX instead of its own profiler, which then loses names.
 static nvtxDomainHandle_t domain_create_narrow(const char *text) {
+  if (text && !strcmp(text, "TSL")) return NULL;
   return (nvtxDomainHandle_t)message_intern(narrow(text));
 }
 
@@ -101,7 +104,7 @@ EXPORTED int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table);
 
 // Runs once for each module that has a copy of NVTX. Returning 0 leaves that copy switched off.
 int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
-  if (!process_is_traced()) return 0;
+  if (!process_is_traced() || !options.ranges) return 0;
   const NvtxExportTableCallbacks *callbacks = export_table(NVTX_ETID_CALLBACKS);
   if (!callbacks) return 0;
   INSTALL(CORE, RangePushEx, push_ex);
@@ -124,6 +127,7 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
 }
 
 static void offer_injection(const char *library_path) {
+  if (!options.ranges) return;
   const char *chosen = getenv(INJECTION_VARIABLE);
   if (!chosen)
     setenv(INJECTION_VARIABLE, library_path, false);

@@ -16,9 +16,11 @@ struct message {
 // texts share a handle. NULL if memory ran out.
 const char *message_intern(struct message message);
 
-// The size, with its final zero, of "DOMAIN:MESSAGE", or of "MESSAGE" if `domain` is NULL. Also
-// writes it, unless `name` is NULL.
-size_t message_format(char *name, const char *domain, struct message message);
+// Longer names are cut: XLA registers whole programs as names.
+enum { NAME_SIZE = 512 };
+
+// Writes "DOMAIN:MESSAGE", or "MESSAGE" if `domain` is NULL. Returns the size with the final zero.
+size_t message_format(char name[NAME_SIZE], const char *domain, struct message message);
 
 // Ranges that nest, on one thread and within one domain.
 void nested_range_push(const char *domain, struct message message);

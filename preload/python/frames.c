@@ -95,7 +95,8 @@ uint64_t python_frames_read(const struct python *python, struct python_frames *f
       continue;
     }
     const struct place *place = place_of_frame(python, frame, &frames->places);
-    if (place) hash = keep(frames, (struct python_frame){place, code_of(layout, frame), loop}, hash);
+    if (place)
+      hash = keep(frames, (struct python_frame){place, code_of(layout, frame), loop}, hash);
     loop += is_entry(layout, frame);
     // Shutting down leaves a running thread's frames in place, but in the end frees their names.
     if (is_abandoned(python, thread)) return frames->count = 0;

@@ -13,6 +13,10 @@ struct python {
   bool shares_module;              // it is linked into a module that has code of its own
 };
 
+static inline bool python_loop_holds(const struct python *python, const void *return_address) {
+  return (uintptr_t)return_address - python->loop_start <= python->loop_size;
+}
+
 // NULL until one is found whose frames can be read. It then stays loaded.
 extern const struct python *_Atomic python_hosted;
 

@@ -113,8 +113,8 @@ const struct place *place_of(struct place_cache *cache, const struct python_layo
                              const void *code, size_t instruction) {
   uint64_t key = hash_pair((uintptr_t)code, instruction);
   struct known_place *known = map_get(&cache->by_instruction, key);
-  bool is_current =
-      known && (known->checked_in_walk == cache->walk || place_is_current(&known->place, layout, code));
+  bool is_current = known && (known->checked_in_walk == cache->walk ||
+                              place_is_current(&known->place, layout, code));
   if (UNLIKELY(!is_current) && !(known = remember(cache, layout, code, instruction, key)))
     return NULL;
   known->checked_in_walk = cache->walk;

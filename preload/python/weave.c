@@ -10,7 +10,7 @@
 // too.
 static bool is_loop(const struct python *python, profile_ref module, struct native_frames native,
                     size_t i) {
-  if ((uintptr_t)native.addresses[i] - python->loop_start <= python->loop_size) return true;
+  if (python_loop_holds(python, native.addresses[i])) return true;
   return i + 1 < native.count && native.located[i + 1].source == module &&
          direct_call_target(native.addresses[i + 1]) == python->loop_start;
 }

@@ -1,63 +1,166 @@
+// The ranges that are open.
 #include "preload/record/ranges.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "preload/processor.h"
 #include "preload/record/gaps.h"
-#include "preload/record/timeline.h"
+#include "preload/record/range_rows.h"
 #include "preload/store/store.h"
 #include "report/support/hash.h"
 
-// Of each thread. Programs often put a step's number in its range's name.
-enum { RANGE_LIMIT = 100000 };
+// A program that never ends its ranges must not make us grow without end.
+enum { DEPTH_LIMIT = 4096, SCOPE_LIMIT = 200000 };
 
-static const char other_ranges[] = "(other)";
+struct range_scope {
+  struct range_name *name;
+  const struct range_scope *outer;
+};
 
-static struct activity activity_so_far(bool whole_process) {
-  if (whole_process) return threads_activity();
-  return thread_current ? thread_current->activity : (struct activity){0};
+// Belongs to a thread's slot.
+struct range_nest {
+  struct map scopes;
+  struct range_scope *borrowed;
+  size_t depth;
+  struct open_range {
+    const void *tag;
+    struct range_name *name;
+    struct range_scope *scope;
+    struct range_start start;
+    bool may_cross;
+  } open[DEPTH_LIMIT]; // outermost first
+};
+
+// The calling thread's, once it has emptied what the slot's last thread left open.
+static PER_THREAD struct range_nest *own_nest;
+
+void range_note_dropped(void) {
+  GAP_RECORD_ONCE("nvtx_ranges_dropped",
+                  "some ranges are left out: too many were open at once, or memory ran out; look "
+                  "for a range that the program never ends");
 }
 
-struct range_start range_begin(bool whole_process) {
-  thread_self(); // a slot taken over later would come with its last owner's totals
-  return (struct range_start){ticks_now(), activity_so_far(whole_process), whole_process,
-                              .may_cross = whole_process};
+static struct range_nest *present_nest(void) {
+  return thread_current && thread_current->nest == own_nest ? own_nest : NULL;
 }
 
-static struct profile_range *row_named(struct thread *thread, const char *name) {
-  uint64_t key = hash_text(name, 0);
-  struct profile_range *row = map_get(&thread->ranges, key);
-  if (row) return row;
-  if (name != other_ranges &&
-      (thread->ranges.count >= RANGE_LIMIT || !store_has_room_for_detail())) {
-    GAP_RECORD_ONCE(
-        "too_many_ranges",
-        "the table of ranges is full (%d names a thread at most); later ones are in the row %s",
-        RANGE_LIMIT, other_ranges);
-    return row_named(thread, other_ranges);
+static struct range_nest *nest_of(struct thread *thread) {
+  if (LIKELY(thread->nest && thread->nest == own_nest)) return own_nest;
+  if (!thread->nest && !(thread->nest = calloc(1, sizeof *thread->nest))) return NULL;
+  thread->nest->depth = 0;
+  thread->nest->borrowed = NULL;
+  return own_nest = thread->nest;
+}
+
+// `outer` itself where there is no room: the range then has no device time.
+static struct range_scope *scope_within(struct range_nest *nest, struct range_scope *outer,
+                                        struct range_name *name) {
+  uint64_t key = hash_pair((uintptr_t)outer, (uintptr_t)name);
+  struct range_scope *scope = name ? map_get(&nest->scopes, key) : NULL;
+  if (scope || !name || nest->scopes.count >= SCOPE_LIMIT) return scope ?: outer;
+  if (!(scope = malloc(sizeof *scope)) || !map_put(&nest->scopes, key, scope)) {
+    free(scope);
+    return outer;
   }
-  row = STORE_ADD(RECORD_RANGE, profile_range, .name = store_text(name), .thread = thread->number);
-  map_put(&thread->ranges, key, row);
-  return row;
+  *scope = (struct range_scope){name, outer};
+  return scope;
 }
 
-// A range begun before a fork ends in a child whose totals started again from 0.
-static uint64_t growth(uint64_t from, uint64_t to) { return to >= from ? to - from : to; }
+static void link_scopes_from(struct thread *thread, size_t first) {
+  struct range_nest *nest = thread->nest;
+  struct range_scope *scope = first ? nest->open[first - 1].scope : nest->borrowed;
+  for (struct open_range *range = nest->open + first; range < nest->open + nest->depth; range++)
+    scope = range->scope = scope_within(nest, scope, range->name);
+  thread->range = scope;
+}
 
-void range_end(const struct range_start *start, const char *name) {
-  uint64_t now = ticks_now(), ticks = now > start->tick ? now - start->tick : 0;
-  struct thread *thread = store_is_open() ? thread_self() : NULL;
-  if (!thread) return;
+static bool push(struct thread *thread, const void *tag, const char *text, bool may_cross) {
+  struct range_nest *nest = nest_of(thread);
+  if (!nest || nest->depth == DEPTH_LIMIT) return false;
+  struct range_name *name = text ? range_name_of(thread, text) : NULL;
+  if (text && !name) return false;
+  nest->open[nest->depth++] =
+      (struct open_range){tag, name, NULL, {ticks_now(), thread->activity}, may_cross};
+  link_scopes_from(thread, nest->depth - 1);
+  return true;
+}
+
+bool range_push(const void *tag, const char *name, bool may_cross) {
   int saved_errno = errno;
-  struct activity end = activity_so_far(start->whole_process);
-  struct profile_range *row = row_named(thread, name ?: "");
-  row->count++;
-  row->ticks += ticks;
-  row->kernel_submissions += growth(start->activity.kernel_submissions, end.kernel_submissions);
-  row->bytes_transferred += growth(start->activity.bytes_transferred, end.bytes_transferred);
-  row->bytes_allocated += growth(start->activity.bytes_allocated, end.bytes_allocated);
-  if (timeline_is_on())
-    timeline_add(thread, (struct profile_event){start->tick, ticks, start->may_cross,
-                                                store_ref(row), EVENT_RANGE, 0});
+  struct thread *thread = thread_self();
+  bool is_kept = thread && push(thread, tag, name, may_cross);
+  if (thread && !is_kept) range_note_dropped();
+  errno = saved_errno;
+  return is_kept;
+}
+
+static struct open_range *innermost_tagged(struct range_nest *nest, const void *tag) {
+  for (size_t i = nest ? nest->depth : 0; i--;)
+    if (nest->open[i].tag == tag) return &nest->open[i];
+  return NULL;
+}
+
+void range_pop(const void *tag) {
+  struct range_nest *nest = present_nest();
+  struct open_range *range = innermost_tagged(nest, tag);
+  if (!range) return;
+  int saved_errno = errno;
+  struct thread *thread = thread_current;
+  if (range->name && store_is_open())
+    range_count(thread, range->name, &range->start, thread->activity, range->may_cross);
+  nest->depth--;
+  for (struct open_range *inner = range; inner < nest->open + nest->depth; inner++)
+    *inner = inner[1];
+  link_scopes_from(thread, range - nest->open);
+  errno = saved_errno;
+}
+
+void range_retag(const void *old_tag, const void *tag) {
+  struct open_range *range = innermost_tagged(present_nest(), old_tag);
+  if (range) range->tag = tag;
+}
+
+const char *range_innermost_name(void) {
+  const struct range_nest *nest = present_nest();
+  const struct range_name *name = nest && nest->depth ? nest->open[nest->depth - 1].name : NULL;
+  return name ? name->text : NULL;
+}
+
+void range_add_device_time(const struct range_scope *scope, uint64_t ns) {
+  for (; scope; scope = scope->outer) range_row_of(scope->name)->device_ns += ns;
+}
+
+static void set_borrowed(struct thread *thread, struct range_scope *scope) {
+  if (!scope && !present_nest()) return;
+  int saved_errno = errno;
+  struct range_nest *nest = nest_of(thread);
+  if (nest) {
+    nest->borrowed = scope;
+    link_scopes_from(thread, 0);
+  }
+  errno = saved_errno;
+}
+
+struct activity range_borrow(struct thread *thread, struct range_scope *scope) {
+  set_borrowed(thread, scope);
+  return thread->activity;
+}
+
+void range_give_back(struct thread *thread, const struct range_scope *scope,
+                     struct activity before) {
+  set_borrowed(thread, NULL);
+  for (; scope; scope = scope->outer) range_add_activity(scope->name, before, thread->activity);
+}
+
+struct range_start process_range_begin(void) {
+  return (struct range_start){ticks_now(), threads_activity()};
+}
+
+void process_range_finish(const struct range_start *start, const char *text) {
+  int saved_errno = errno;
+  struct thread *thread = store_is_open() ? thread_self() : NULL;
+  struct range_name *name = thread ? range_name_of(thread, text) : NULL;
+  if (name) range_count(thread, name, start, threads_activity(), true);
   errno = saved_errno;
 }

@@ -1,29 +1,33 @@
-// Named stretches of time that the program marks itself.
+// Named stretches of time that the program marks itself. None of this changes errno, and a process
+// that has not used a GPU gets no rows.
 #pragma once
 
 #include "preload/record/thread.h"
 
-// An open range, for the commands that are submitted inside it. It outlives the range.
-struct range_scope {
-  struct profile_range *row;
-  struct range_scope *outer;
-};
+// A range within the ranges around it. It lasts as long as the process, so a command can keep it.
+struct range_scope;
 
 // For a completed command. One thread at a time calls it.
-static inline void range_add_device_time(const struct range_scope *scope, uint64_t ns) {
-  for (; scope; scope = scope->outer) scope->row->device_ns += ns;
-}
+void range_add_device_time(const struct range_scope *scope, uint64_t ns);
 
+// Ranges that nest on the calling thread, and count its work. A pop ends the innermost one with its
+// tag, if there is one. A NULL name only holds a place. False if it was not kept.
+bool range_push(const void *tag, const char *name, bool may_cross);
+void range_pop(const void *tag);
+void range_retag(const void *old_tag, const void *tag);
+const char *range_innermost_name(void); // may be NULL
+
+// Between these two, the thread's work also counts in another thread's ranges. `scope` may be NULL.
+struct activity range_borrow(struct thread *thread, struct range_scope *scope);
+void range_give_back(struct thread *thread, const struct range_scope *scope,
+                     struct activity before);
+
+// Ranges that count the work of all threads, and that any thread may end.
 struct range_start {
   uint64_t tick;
   struct activity activity;
-  bool whole_process;
-  bool may_cross; // it need not nest with its thread's other ranges
 };
+struct range_start process_range_begin(void);
+void process_range_finish(const struct range_start *start, const char *name);
 
-// A range counts the work of its own thread, or with `whole_process` that of all threads, in which
-// case any thread may end it.
-struct range_start range_begin(bool whole_process);
-
-// Does nothing in a process that has not used a GPU.
-void range_end(const struct range_start *start, const char *name);
+void range_note_dropped(void);

@@ -1,6 +1,7 @@
 #include "preload/stack/stack.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "preload/options.h"
 #include "preload/python/weave.h"
@@ -15,7 +16,8 @@
 enum {
   DEPTH_LIMIT = 160,
   STACK_LIMIT = 250000,
-  RECENT_STACKS = 256,
+  WOVEN_LIMIT = DEPTH_LIMIT + PYTHON_DEPTH_LIMIT,
+  RECENT_STACKS = 1024,
   // Calls whose stacks cannot be recognised are unwound this often, and then about one in 256.
   UNWINDS_BEFORE_SAMPLING = 100000,
   LONGEST_SKIP = 512,
@@ -27,20 +29,24 @@ struct stack_scratch {
   bool knows_bounds;
   struct known_stacks known;
   uint64_t unrecognised;
+  struct stack_origin origin;
   struct recent_stack {
     uint64_t key;
+    const struct profile_stack *record;
     profile_ref ref;
   } recent[RECENT_STACKS];
   void *addresses[DEPTH_LIMIT];
   struct profile_frame located[DEPTH_LIMIT];
   struct python_frames python;
-  struct profile_frame woven[DEPTH_LIMIT + PYTHON_DEPTH_LIMIT];
+  struct profile_frame woven[WOVEN_LIMIT];
 };
 
 struct addresses {
   void **first;
   size_t count;
 };
+
+profile_ref (*stack_operator_namer)(void *const *addresses, size_t count);
 
 static PER_PROCESS struct {
   struct lock lock;
@@ -61,13 +67,13 @@ static struct addresses walk(struct stack_scratch *scratch, const void *caller) 
   return (struct addresses){scratch->addresses, 1};
 }
 
-static void *store_frames(const struct profile_frame *frames, uint32_t depth) {
-  uint64_t key = hash_bytes(frames, depth * sizeof *frames, 0);
+static void *store_frames(struct profile_stack head, const struct profile_frame *frames) {
+  size_t size = head.depth * sizeof *frames;
+  uint64_t key = hash_bytes(frames, size, head.operator_name);
   void *record = map_get(&stacks.by_frames, key);
   if (record || stacks.by_frames.count >= STACK_LIMIT || !store_has_room_for_detail())
     return record;
-  struct profile_stack head = {.depth = depth};
-  record = store_add(RECORD_STACK, &head, sizeof head, frames, depth * sizeof *frames);
+  record = store_add(RECORD_STACK, &head, sizeof head, frames, size);
   map_put(&stacks.by_frames, key, record);
   return record;
 }
@@ -77,6 +83,7 @@ static struct native_frames locate(struct stack_scratch *scratch, struct address
   size_t count = 0;
   for (size_t i = 0; i < addresses.count; i++) {
     void *address = addresses.first[i];
+    if (scratch->origin.stack && address == scratch->origin.base) break;
     if (linker_is_ours(address)) continue;
     scratch->located[count] = modules_locate(address);
     addresses.first[count++] = address;
@@ -84,9 +91,10 @@ static struct native_frames locate(struct stack_scratch *scratch, struct address
   return (struct native_frames){addresses.first, scratch->located, count};
 }
 
-static void *add_stack(const struct profile_frame *frames, uint32_t depth, uint64_t key) {
+static void *add_stack(struct profile_stack head, const struct profile_frame *frames,
+                       uint64_t key) {
   lock_take(&stacks.lock);
-  void *record = store_frames(frames, depth);
+  void *record = store_frames(head, frames);
   if (stacks.by_addresses.count >= 2 * STACK_LIMIT) map_clear(&stacks.by_addresses);
   if (record && key) map_put(&stacks.by_addresses, key, record);
   lock_drop(&stacks.lock);
@@ -99,32 +107,57 @@ static void *add_stack(const struct profile_frame *frames, uint32_t depth, uint6
 }
 
 profile_ref stack_of_frames(const struct profile_frame *frames, uint32_t depth) {
-  return store_ref(add_stack(frames, depth, 0));
+  return store_ref(add_stack((struct profile_stack){.depth = depth}, frames, 0));
 }
 
-OUT_OF_LINE static uint64_t with_python(struct stack_scratch *scratch, uint64_t key) {
-  return hash_pair(key, python_frames_read(python_hosted, &scratch->python));
+OUT_OF_LINE static uint64_t script_key(struct stack_scratch *scratch) {
+  return python_frames_key(python_hosted, &scratch->python) ^ (uintptr_t)scratch->origin.stack;
 }
 
 static uint64_t key_of(struct addresses addresses) {
   return hash_bytes(addresses.first, addresses.count * sizeof(void *), modules_generation());
 }
 
-SLOW_PATH static profile_ref intern(struct stack_scratch *scratch, const struct call *call,
-                                    uint64_t key) {
+static profile_ref operator_of(const struct python *python, struct native_frames native) {
+  size_t count = 0;
+  while (count < native.count && !(python && python_loop_holds(python, native.addresses[count])))
+    count++;
+  return stack_operator_namer ? stack_operator_namer(native.addresses, count) : 0;
+}
+
+// `caller` is NULL for a stack without native frames.
+SLOW_PATH static void *add_present_stack(struct stack_scratch *scratch, const void *caller,
+                                         uint64_t key) {
+  struct native_frames native = {0};
+  if (caller) native = locate(scratch, walk(scratch, caller));
+  if (options.stacks != STACKS_NONE) python_look();
+  const struct python *python = python_hosted;
+  struct profile_stack head = {.depth = native.count, .operator_name = operator_of(python, native)};
+  if (python && python_frames_read(python, &scratch->python))
+    head.depth = python_weave(python, &scratch->python, native, scratch->woven);
+  else
+    memcpy(scratch->woven, scratch->located, native.count * sizeof *scratch->woven);
+  const struct profile_stack *origin = scratch->origin.stack;
+  for (size_t i = 0; origin && i < origin->depth && head.depth < WOVEN_LIMIT; i++)
+    scratch->woven[head.depth++] = origin->frames[i];
+  return add_stack(head, scratch->woven, key);
+}
+
+OUT_OF_LINE static struct recent_stack intern(struct stack_scratch *scratch, const void *caller,
+                                              uint64_t key) {
   lock_take(&stacks.lock);
   void *record = map_get(&stacks.by_addresses, key);
   lock_drop(&stacks.lock);
-  if (record) return store_ref(record);
+  if (!record) record = add_present_stack(scratch, caller, key);
+  profile_ref ref = store_ref(record);
+  return (struct recent_stack){key, ref ? record : NULL, ref};
+}
 
-  struct native_frames native = locate(scratch, walk(scratch, call->outermost->caller));
-  if (options.stacks != STACKS_NONE) python_look();
-  const struct python *python = python_hosted;
-  if (python) python_frames_read(python, &scratch->python);
-  if (!python || !scratch->python.count)
-    return store_ref(add_stack(native.located, native.count, key));
-  size_t depth = python_weave(python, &scratch->python, native, scratch->woven);
-  return store_ref(add_stack(scratch->woven, depth, key));
+static const struct recent_stack *stack_for(struct stack_scratch *scratch, const void *caller,
+                                            uint64_t key) {
+  struct recent_stack *recent = &scratch->recent[key % RECENT_STACKS];
+  if (recent->key != key) *recent = intern(scratch, caller, key);
+  return recent;
 }
 
 static struct stack_scratch *scratch_of(struct thread *thread) {
@@ -166,7 +199,7 @@ static struct stack_key identify(const struct call *call, bool may_guess) {
       LIKELY(options.stacks != STACKS_ALL) ? call_point_of(&scratch->known, point_key) : NULL;
   struct stack_key key = {point ? known_stack_find(point, outermost + 1) : 0, false};
   if (UNLIKELY(!key.value)) key = unwind(scratch, outermost, point, may_guess);
-  if (UNLIKELY(python_hosted)) key.value = with_python(scratch, key.value);
+  if (UNLIKELY(python_hosted)) key.value = hash_pair(key.value, script_key(scratch));
   return key;
 }
 
@@ -181,10 +214,7 @@ profile_ref stack_of_key(const struct call *call, struct stack_key key) {
   if (UNLIKELY(!scratch)) return 0;
   // A guess must not file the present stack under another's key.
   if (UNLIKELY(key.is_guess)) key = identify(call, false);
-  struct recent_stack *recent = &scratch->recent[key.value % RECENT_STACKS];
-  if (recent->key != key.value)
-    *recent = (struct recent_stack){key.value, intern(scratch, call, key.value)};
-  return recent->ref;
+  return stack_for(scratch, call->outermost->caller, key.value)->ref;
 }
 
 profile_ref stack_of_call(const struct call *call) {
@@ -192,9 +222,30 @@ profile_ref stack_of_call(const struct call *call) {
                       options.stacks == STACKS_NONE ? stack_identify(call) : identify(call, false));
 }
 
+profile_ref stack_of_caller(struct thread *thread, const void *caller) {
+  struct call call; // only what identifies a stack is set
+  call.function = NULL;
+  call.caller = caller;
+  call.thread = thread;
+  call.outermost = &call;
+  return stack_of_call(&call);
+}
+
+const struct profile_stack *stack_of_script(struct thread *thread) {
+  struct stack_scratch *scratch = python_hosted ? scratch_of(thread) : NULL;
+  uint64_t key = scratch ? script_key(scratch) : 0;
+  return key ? stack_for(scratch, NULL, hash_pair(key, 0))->record : NULL;
+}
+
+struct stack_origin *stack_origin_of(struct thread *thread) {
+  struct stack_scratch *scratch = scratch_of(thread);
+  return scratch ? &scratch->origin : NULL;
+}
+
 // The slot's next thread has other bounds, perhaps over the same addresses.
 void stack_thread_ended(struct thread *thread) {
   if (!thread->stack_scratch) return;
   thread->stack_scratch->knows_bounds = false;
+  thread->stack_scratch->origin.stack = NULL;
   known_stacks_clear(&thread->stack_scratch->known);
 }

@@ -16,6 +16,25 @@ struct stack_key {
 struct stack_key stack_identify(const struct call *call);
 profile_ref stack_of_key(const struct call *call, struct stack_key key);
 
+// For a hook that is no call of an API. `caller` is its return address.
+profile_ref stack_of_caller(struct thread *thread, const void *caller);
+
+// The thread's Python frames alone, then its origin. NULL if there are none.
+const struct profile_stack *stack_of_script(struct thread *thread);
+
+// While a thread works for a line that ran elsewhere, that line's stack continues its own.
+struct stack_origin {
+  const struct profile_stack *stack; // NULL for none
+  const void *base;                  // a return address, from which on its own frames are left out
+};
+
+// NULL if memory ran out. The thread itself may change it.
+struct stack_origin *stack_origin_of(struct thread *thread);
+
+// Set by a framework's hooks. It is given the native frames of each new stack, as far as the first
+// of Python, and returns the text that names their operator, or 0.
+extern profile_ref (*stack_operator_namer)(void *const *addresses, size_t count);
+
 // For frames that were read some other way. Any thread may call it.
 profile_ref stack_of_frames(const struct profile_frame *frames, uint32_t depth);
 

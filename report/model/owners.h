@@ -17,3 +17,7 @@ struct owners {
 struct owners owners_of_peak(struct arena *arena, const struct report *report);
 
 struct owners owners_of_live(struct arena *arena, const struct report *report);
+
+// The same within one pool, by source position and operator.
+struct owners owners_of_pool_peak(struct arena *arena, const struct report *report,
+                                  const struct pool_row *pool);

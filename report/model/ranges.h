@@ -8,6 +8,7 @@ struct range_row {
   uint64_t count, kernel_submissions, bytes_transferred, bytes_allocated;
   double time_ms;
   double device_ms, median_ms, p95_ms; // NAN if unknown
+  struct histogram *durations;
 };
 
 struct report;

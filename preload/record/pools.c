@@ -1,0 +1,234 @@
+#include "preload/record/pools.h"
+
+#include <stdlib.h>
+
+#include "preload/record/allocations.h"
+#include "preload/record/device_state.h"
+#include "preload/record/gaps.h"
+#include "preload/record/growth.h"
+#include "preload/record/pool_series.h"
+#include "preload/stack/stack.h"
+#include "preload/store/store.h"
+#include "report/support/hash.h"
+
+struct pool {
+  struct profile_pool *record;
+  struct pool_series series;
+  struct map accounts, failures; // by stack
+};
+
+struct account {
+  struct profile_pooled *row;
+  struct pool *pool;
+  struct growth growth;
+};
+
+struct block {
+  struct account *account; // the next block, in the free list
+  uint64_t bytes;
+};
+
+static PER_PROCESS struct {
+  struct lock lock;
+  struct map pools, blocks;
+  struct block *free_list;
+} books;
+
+static uint64_t key_of(const struct pool_event *event) {
+  return hash_pair((uintptr_t)event->kind, event->number);
+}
+
+SLOW_PATH static struct pool *add_pool(const struct pool_event *event) {
+  const struct pool_kind *kind = event->kind;
+  struct pool *pool = calloc(1, sizeof *pool);
+  if (!pool || !map_put(&books.pools, key_of(event), pool)) {
+    free(pool);
+    return NULL;
+  }
+  struct profile_record head = {0};
+  pool->record =
+      store_add(RECORD_POOL, &head, sizeof head, NULL, sizeof *pool->record - sizeof head);
+  pool->record->runtime_modules = store_text(kind->runtime_modules);
+  pool->record->runtime_functions = store_text(kind->runtime_functions);
+  pool->record->flags = kind->flags;
+  pool->record->name = store_text(kind->name);
+  pool->series = pool_series_begin();
+  return pool;
+}
+
+static struct pool *pool_of(const struct pool_event *event) {
+  return map_get(&books.pools, key_of(event)) ?: add_pool(event);
+}
+
+// The driver's books know whose memory it is, whichever API the framework uses.
+static profile_ref device_at(uint64_t address) {
+  struct memory around;
+  API_FOR_EACH (api)
+    if (allocation_find(*api, address_key(address), &around) && around.device)
+      return store_ref(around.device->record);
+  return 0;
+}
+
+SLOW_PATH static struct account *add_account(struct pool *pool, profile_ref stack,
+                                             uint64_t address) {
+  if (stack && !store_has_room_for_detail())
+    return map_get(&pool->accounts, 1) ?: add_account(pool, 0, address);
+  struct account *account = calloc(1, sizeof *account);
+  if (!account || !map_put(&pool->accounts, stack + 1ULL, account)) {
+    free(account);
+    return NULL;
+  }
+  if (!pool->record->device) pool->record->device = device_at(address);
+  account->pool = pool;
+  account->row =
+      STORE_ADD(RECORD_POOLED, profile_pooled, .pool = store_ref(pool->record), .stack = stack);
+  return account;
+}
+
+// Call before the row changes. If it has not since the latest peak, it still holds what it did
+// then.
+static void keep_bytes_at_peak(struct profile_pooled *row, const struct profile_pool *pool) {
+  if (row->peak_epoch == pool->peak_epoch) return;
+  row->bytes_at_peak = row->bytes - row->freed_bytes;
+  atomic_signal_fence(memory_order_release); // in this order, should the process be killed
+  row->peak_epoch = pool->peak_epoch;
+  atomic_signal_fence(memory_order_release);
+}
+
+static void set_reserved(struct profile_pool *pool, uint64_t bytes, const void *grower) {
+  pool->reserved_bytes = bytes;
+  if (LIKELY(bytes <= pool->peak_reserved_bytes)) return;
+  pool->peak_reserved_bytes = bytes;
+  if (grower) pool->grower = store_ref(grower);
+}
+
+static void charge(struct account *account, const struct pool_event *event) {
+  struct profile_pool *pool = account->pool->record;
+  struct profile_pooled *row = account->row;
+  keep_bytes_at_peak(row, pool);
+  row->count++;
+  row->bytes += event->bytes;
+  pool->allocations++;
+  pool->bytes += event->bytes;
+  pool->live_bytes += event->bytes;
+  if (pool->live_bytes > pool->peak_bytes) {
+    pool->peak_bytes = pool->live_bytes;
+    pool->peak_epoch++;
+  }
+  set_reserved(pool, event->reserved_bytes, row);
+  uint64_t tick = ticks_now();
+  pool_series_mark(&account->pool->series, pool, tick);
+  growth_note(&account->growth, row, tick, row->count - row->freed_count,
+              row->bytes - row->freed_bytes);
+}
+
+// Returns the pool that had a block there, or NULL.
+static struct pool *credit(uint64_t address) {
+  struct block *block = map_remove(&books.blocks, address);
+  if (!block) return NULL;
+  struct account *account = block->account;
+  struct profile_pool *pool = account->pool->record;
+  keep_bytes_at_peak(account->row, pool);
+  account->row->freed_count++;
+  account->row->freed_bytes += block->bytes;
+  pool->live_bytes -= block->bytes;
+  block->account = (struct account *)books.free_list;
+  books.free_list = block;
+  return account->pool;
+}
+
+static bool add_block(const struct pool_event *event, profile_ref stack) {
+  struct pool *pool = pool_of(event);
+  if (!pool) return false;
+  struct account *account =
+      map_get(&pool->accounts, stack + 1ULL) ?: add_account(pool, stack, event->address);
+  if (!account) return false;
+  // The address is handed out again, so whatever had it went with its pool or its context.
+  if (UNLIKELY(map_get(&books.blocks, event->address))) credit(event->address);
+  if (!books.free_list && !(books.free_list = calloc(1, sizeof *books.free_list))) return false;
+  struct block *block = books.free_list;
+  if (!map_put(&books.blocks, event->address, block)) return false;
+  books.free_list = (struct block *)block->account;
+  *block = (struct block){account, event->bytes};
+  charge(account, event);
+  return true;
+}
+
+HOT_PATH void pool_allocation_record(const struct pool_event *event) {
+  struct thread *thread = event->address && store_is_open() ? thread_self() : NULL;
+  if (!thread) return;
+  int saved_errno = *thread_errno;
+  profile_ref stack = stack_of_caller(thread, event->caller);
+  lock_take(&books.lock);
+  bool is_kept = add_block(event, stack);
+  lock_drop(&books.lock);
+  if (UNLIKELY(!is_kept)) gap_out_of_memory();
+  *thread_errno = saved_errno;
+}
+
+HOT_PATH void pool_free_record(const struct pool_event *event) {
+  if (!event->address) return;
+  lock_take(&books.lock);
+  struct pool *pool = credit(event->address);
+  if (pool) {
+    set_reserved(pool->record, event->reserved_bytes, NULL);
+    pool_series_mark(&pool->series, pool->record, ticks_now());
+  }
+  lock_drop(&books.lock);
+}
+
+static void rank_holder(struct profile_pool_holder *holders, const struct profile_pooled *row) {
+  uint64_t bytes = row->bytes - row->freed_bytes;
+  size_t place = PROFILE_POOL_HOLDERS;
+  for (; place && holders[place - 1].bytes < bytes; place--)
+    if (place < PROFILE_POOL_HOLDERS) holders[place] = holders[place - 1];
+  if (place < PROFILE_POOL_HOLDERS)
+    holders[place] =
+        (struct profile_pool_holder){store_ref(row), row->count - row->freed_count, bytes};
+}
+
+static struct profile_pool_failure *add_failure(struct pool *pool, const struct pool_event *event,
+                                                profile_ref stack) {
+  struct profile_record head = {0};
+  struct profile_pool_failure *row =
+      store_add(RECORD_POOL_FAILURE, &head, sizeof head, NULL, sizeof *row - sizeof head);
+  row->pool = store_ref(pool->record);
+  row->stack = stack;
+  row->requested_bytes = event->bytes;
+  row->live_bytes = pool->record->live_bytes;
+  row->reserved_bytes = event->reserved_bytes;
+  MAP_FOR_EACH (entry, &pool->accounts)
+    rank_holder(row->holders, ((struct account *)entry->value)->row);
+  map_put(&pool->failures, stack + 1ULL, row);
+  return row;
+}
+
+SLOW_PATH void pool_failure_record(const struct pool_event *event) {
+  struct thread *thread = store_is_open() ? thread_self() : NULL;
+  if (!thread) return;
+  int saved_errno = *thread_errno;
+  profile_ref stack = stack_of_caller(thread, event->caller);
+  lock_take(&books.lock);
+  struct pool *pool = pool_of(event);
+  if (pool) {
+    struct profile_pool_failure *row =
+        map_get(&pool->failures, stack + 1ULL) ?: add_failure(pool, event, stack);
+    row->allocations = pool->record->allocations;
+    row->count++;
+    set_reserved(pool->record, event->reserved_bytes, NULL);
+  }
+  lock_drop(&books.lock);
+  if (!pool) gap_out_of_memory();
+  *thread_errno = saved_errno;
+}
+
+void pools_add_totals(struct profile_step_end *totals) {
+  lock_take(&books.lock);
+  MAP_FOR_EACH (entry, &books.pools) {
+    const struct profile_pool *pool = ((struct pool *)entry->value)->record;
+    totals->allocations += pool->allocations;
+    totals->bytes_allocated += pool->bytes;
+    totals->live_bytes += pool->live_bytes;
+  }
+  lock_drop(&books.lock);
+}
