@@ -21,6 +21,7 @@ struct python_layout {
     uint16_t frame;
     bool has_cframe; // `frame` then leads to one, which holds the frame
     uint16_t cframe_frame;
+    uint16_t owner; // its pthread_t
   } thread;
   struct {
     uint16_t previous, code, instruction, is_entry, owner;

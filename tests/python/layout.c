@@ -41,6 +41,7 @@ static void compare_objects(const struct python_layout *layout) {
   AT(layout->code.first_line, PyCodeObject, co_firstlineno);
   AT(layout->code.file, PyCodeObject, co_filename);
   AT(layout->code.line_table, PyCodeObject, co_linetable);
+  AT(layout->thread.owner, PyThreadState, thread_id);
 }
 
 static void compare_runtime(const struct python_layout *layout) {
