@@ -1,0 +1,1 @@
+add_hooks(HEADER vendor.h LIBRARIES mpi pmpi)
