@@ -48,15 +48,18 @@ void exit_watch_commands(const struct api *api) {
     (void)atexit(before_drivers_end);
 }
 
-static void print_summary(void *unused) {
-  (void)unused;
+static void print_summary_of(const void *profile, size_t size) {
   locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), programs = uselocale(plain);
-  char *text =
-      exit_summary_format(store_header(), store_used(), store_path(), message_wants_colour());
+  char *text = exit_summary_format(profile, size, store_path(), message_wants_colour());
   uselocale(programs);
   if (plain) freelocale(plain);
   if (text) message_write(text);
   free(text);
+}
+
+static void print_summary(void *unused) {
+  (void)unused;
+  store_with_image(print_summary_of);
 }
 
 // The exiting thread's own stack may be tiny, and demangling takes a deep one.

@@ -10,7 +10,7 @@ enum { DWARF_FRAME_POINTER = 6, DWARF_STACK_POINTER = 7 };
 // Where the kernel's frame for a signal holds the interrupted registers.
 enum { SIGNAL_FRAME_POINTER = 120, SIGNAL_STACK_POINTER = 160, SIGNAL_INSTRUCTION = 168 };
 static inline uintptr_t without_signature(uintptr_t return_address) { return return_address; }
-static inline uint64_t ticks_now(void) { return __builtin_ia32_rdtsc(); }
+static inline uint64_t cycle_counter(void) { return __builtin_ia32_rdtsc(); }
 static inline void processor_relax(void) { __builtin_ia32_pause(); }
 // False if the frame that ends at `frame` has surely been written over.
 __attribute__((no_sanitize("address"))) static inline bool frame_returns_to(void *const *frame,
@@ -33,7 +33,7 @@ static inline uintptr_t without_signature(uintptr_t return_address) {
   __asm__("hint 7 // xpaclri" : "+r"(link));
   return link;
 }
-static inline uint64_t ticks_now(void) {
+static inline uint64_t cycle_counter(void) {
   uint64_t ticks;
   __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
   return ticks;
@@ -49,6 +49,13 @@ static inline uintptr_t direct_call_target(const void *return_address) {
 #else
 #error "gputrace runs on x86-64 and aarch64"
 #endif
+
+// Undoes the jumps of the counter that clock.c has seen.
+uint64_t tick_correction __attribute__((common, visibility("hidden")));
+
+static inline uint64_t ticks_now(void) {
+  return cycle_counter() + __atomic_load_n(&tick_correction, __ATOMIC_RELAXED);
+}
 
 // Runs `function` on another stack. Unlike swapcontext, no sanitizer in the program objects to it.
 void call_on_stack(void *argument, void (*function)(void *), void *stack_top);

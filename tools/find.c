@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "report/format/reader.h"
 #include "report/model/runs.h"
@@ -71,33 +72,60 @@ void keep_distinct(struct found *found) {
 static bool read_member(const char *path, struct run_member *member) {
   struct profile profile;
   if (!profile_open_header(&profile, path)) return false;
-  const struct profile_header *header = &profile.header;
-  *member = (struct run_member){header->run,
-                                header->job,
-                                header->rank,
-                                header->rank_count,
-                                header->start_unix_ns,
-                                profile_wall_ms(&profile),
-                                0};
+  *member = run_member_of(&profile);
   profile_close(&profile);
   return true;
 }
 
-// A file whose header cannot be read may belong to any run, so it stays, to be named as a gap.
-static void keep_newest_run(struct found *found) {
+static uid_t owner_of(const struct found_file *file) {
+  struct stat status;
+  return lstat(file->path, &status) ? geteuid() : status.st_uid;
+}
+
+size_t drop_strangers(struct found *found) {
   struct found_file **files = found->files.rows;
+  size_t count = found->files.count;
+  uid_t *owners = arena_alloc(&found->arena, count * sizeof *owners), self = geteuid();
+  struct map readable_owners = {0};
+  for (size_t i = 0; i < count; i++) {
+    owners[i] = files[i]->was_named ? self : owner_of(files[i]);
+    uint64_t key = owners[i] + 1ULL;
+    if (!map_get(&readable_owners, key) &&
+        (owners[i] == self || read_member(files[i]->path, &(struct run_member){0})) &&
+        !map_put(&readable_owners, key, found))
+      out_of_memory();
+  }
+  // With nothing else to show, each is named with the cause.
+  if (!readable_owners.count) return 0;
+  found->files.count = 0;
+  for (size_t i = 0; i < count; i++)
+    if (map_get(&readable_owners, owners[i] + 1ULL)) files[found->files.count++] = files[i];
+  map_clear(&readable_owners);
+  return count - found->files.count;
+}
+
+// A file whose header cannot be read may belong to any run of its owner's, so it stays, to be named
+// as a gap.
+static void keep_newest_run(struct found *found) {
+  struct found_file **files = found->files.rows, *newest_file = NULL;
   size_t count = found->files.count, readable = 0, newest = 0;
   struct run_member *members = arena_alloc(&found->arena, count * sizeof *members);
   bool *is_readable = arena_alloc(&found->arena, count);
   for (size_t i = 0; i < count; i++) {
     if (!(is_readable[i] = read_member(files[i]->path, &members[readable]))) continue;
-    if (members[readable].start_unix_ns > members[newest].start_unix_ns) newest = readable;
+    if (!readable || members[readable].start_unix_ns > members[newest].start_unix_ns) {
+      newest = readable;
+      newest_file = files[i];
+    }
     readable++;
   }
+  if (!newest_file) return;
   runs_number(members, readable);
+  uid_t owner = owner_of(newest_file);
   found->files.count = 0;
   for (size_t i = 0, member = 0; i < count; i++)
-    if (!is_readable[i] || members[member++].run_index == members[newest].run_index)
+    if (is_readable[i] ? members[member++].run_index == members[newest].run_index
+                       : owner_of(files[i]) == owner)
       files[found->files.count++] = files[i];
 }
 

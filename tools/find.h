@@ -29,3 +29,7 @@ bool find_in_directory(struct found *found, const char *directory);
 // Each drops files from the list.
 void keep_distinct(struct found *found);
 void keep_run(struct found *found, uint64_t run);
+
+// Drops the files, seen in a shared directory, of other users whose profiles cannot be read at all.
+// Returns how many.
+size_t drop_strangers(struct found *found);

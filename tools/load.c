@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "report/model/merge.h"
+#include "report/support/words.h"
 #include "report/symbols/binaries.h"
 #include "tools/clock.h"
 #include "tools/find.h"
@@ -88,6 +89,10 @@ struct report *report_load(char *const *paths, size_t count) {
   for (size_t i = 0; i < count; i++) find_path(&found, paths[i]);
   if (!count) find_newest_run(&found);
   keep_distinct(&found);
+  size_t strangers = drop_strangers(&found);
+  if (strangers)
+    notice("passed over %zu unreadable profile%s of other users", strangers,
+           plural((double)strangers));
   struct report *report = merge_files(&found, false);
   if (!report) exit(STATUS_BAD_INPUT);
   if (report->run_count > 1)

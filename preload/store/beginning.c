@@ -13,6 +13,7 @@
 
 enum {
   COMMAND_LIMIT = 4096,
+  FIRST_SIZE = 2 * FILE_UNIT,
   ROWS_BEFORE_TIMELINE =
       256 << 10, // enough that a file cut inside its ring usually keeps every row
 };
@@ -40,7 +41,7 @@ const struct profile_header *profile_beginning(size_t timeline_bytes, uint32_t f
                                     .pid = getpid(),
                                     .flags = flags,
                                     .features = FEATURES_KNOWN,
-                                    .file_size = FILE_UNIT};
+                                    .file_size = FIRST_SIZE};
   header->used = header->header_size = round_up(sizeof *header, PROFILE_GRANULE);
   if (options.hash_copies) header->flags |= PROFILE_HASHED_COPIES;
   if (timeline_bytes) {

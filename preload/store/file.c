@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -61,16 +62,48 @@ static int check_size_limit(size_t size) {
   return !getrlimit(RLIMIT_FSIZE, &limit) && size > limit.rlim_cur ? EFBIG : 0;
 }
 
-// A store to a page with no disk space behind it would raise SIGBUS.
-static int reserve_and_map(int descriptor, char *base, size_t size, size_t new_size) {
-  int error = check_size_limit(new_size);
-  if (error) return error;
-  do error = posix_fallocate(descriptor, (off_t)size, (off_t)(new_size - size));
-  while (error == EINTR);
-  if (!error && mmap(base + size, new_size - size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-                     descriptor, (off_t)size) == MAP_FAILED)
-    error = errno;
+// Descriptors are used through syscall(), here and below, since a sanitizer or an I/O tracer would
+// take a private descriptor for the program's of the same number.
+static int error_of(long result) { return result < 0 ? errno : 0; }
+
+int file_write(int descriptor, const void *bytes, size_t size, size_t offset) {
+  int error = check_size_limit(offset + size);
+  for (size_t done = 0; !error && done < size;) {
+    long written =
+        syscall(SYS_pwrite64, descriptor, (const char *)bytes + done, size - done, offset + done);
+    if (written > 0)
+      done += written;
+    else if (!written || errno != EINTR)
+      error = written ? errno : EIO;
+  }
   return error;
+}
+
+int file_extend(int descriptor, size_t size) {
+  long present = syscall(SYS_lseek, descriptor, 0, SEEK_END);
+  if (present >= 0 && (size_t)present >= size) return 0;
+  return check_size_limit(size) ?: error_of(syscall(SYS_ftruncate, descriptor, size));
+}
+
+// A network filesystem reports a full disk only now, or on closing.
+int file_flush(int descriptor) {
+  int error = error_of(syscall(SYS_fdatasync, descriptor));
+  return error == EINVAL ? 0 : error;
+}
+
+int file_close(int descriptor) { return error_of(syscall(SYS_close, descriptor)); }
+
+// A store to a page with no disk space behind it would raise SIGBUS.
+static int reserve_and_map(int descriptor, struct segment *segment) {
+  int error = check_size_limit(segment->offset + segment->size);
+  if (error) return error;
+  do error = posix_fallocate(descriptor, (off_t)segment->offset, (off_t)segment->size);
+  while (error == EINTR);
+  if (error) return error;
+  segment->is_file = true;
+  segment->base = (char *)syscall(SYS_mmap, NULL, segment->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                                  descriptor, segment->offset);
+  return error_of(segment->base == MAP_FAILED ? -1 : 0);
 }
 
 // A file is written under a hidden name and then renamed, so no reader ever sees half a header.
@@ -140,19 +173,34 @@ static int give_first_name(const struct draft *draft, struct profile_file *file,
   }
 }
 
-int file_create_mapped(struct profile_file *file, const char *directory,
-                       const struct profile_header *header, void *address) {
+static int fill_mapped(int descriptor, const struct profile_header *header,
+                       struct segment *mapping) {
+  // Btrfs keeps a reservation only for a file that is not copied on write.
+  int attributes = 0;
+  if (!ioctl(descriptor, FS_IOC_GETFLAGS, &attributes))
+    ioctl(descriptor, FS_IOC_SETFLAGS, &(long){attributes | FS_NOCOW_FL});
+  int error = reserve_and_map(descriptor, mapping);
+  if (!error) memcpy(mapping->base, header, header->used);
+  return error;
+}
+
+static int fill_unmapped(int descriptor, const struct profile_header *header) {
+  return file_extend(descriptor, header->file_size)
+             ?: file_write(descriptor, header, header->used, 0) ?: file_flush(descriptor);
+}
+
+int file_create(struct profile_file *file, const char *directory,
+                const struct profile_header *header, struct segment *mapping) {
   struct draft draft;
   int error = draft_open(&draft, directory);
   if (error) return error;
-  // Btrfs keeps a reservation only for a file that is not copied on write.
-  int attributes = 0;
-  if (!ioctl(draft.descriptor, FS_IOC_GETFLAGS, &attributes))
-    ioctl(draft.descriptor, FS_IOC_SETFLAGS, &(long){attributes | FS_NOCOW_FL});
-  error = reserve_and_map(draft.descriptor, address, 0, header->file_size);
-  if (!error) {
-    memcpy(address, header, header->used);
-    error = give_first_name(&draft, file, directory);
+  error = mapping ? fill_mapped(draft.descriptor, header, mapping)
+                  : fill_unmapped(draft.descriptor, header);
+  if (!error && (error = give_first_name(&draft, file, directory)) && mapping)
+    munmap(mapping->base, mapping->size);
+  if (!error && !mapping) {
+    void *holder = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, draft.descriptor, 0);
+    if (holder != MAP_FAILED) file->lock_holder = holder;
   }
   return draft_close(&draft, file, error);
 }
@@ -161,52 +209,22 @@ static bool is_our_file(const struct profile_file *file, const struct stat *stat
   return status->st_dev == file->device && status->st_ino == file->inode;
 }
 
-int file_grow(const struct profile_file *file, char *base, size_t size, size_t new_size) {
-  int descriptor = open(file->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-  if (descriptor < 0) return errno;
+int file_open(const struct profile_file *file, int *descriptor) {
+  *descriptor =
+      (int)syscall(SYS_openat, AT_FDCWD, file->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  if (*descriptor < 0) return errno;
   struct stat status;
-  int error = !fstat(descriptor, &status) && is_our_file(file, &status)
-                  ? reserve_and_map(descriptor, base, size, new_size)
-                  : ENOENT;
-  close(descriptor);
+  if (!syscall(SYS_fstat, *descriptor, &status) && is_our_file(file, &status)) return 0;
+  file_close(*descriptor);
+  return ENOENT;
+}
+
+int file_grow(const struct profile_file *file, struct segment *segment) {
+  int descriptor, error = file_open(file, &descriptor);
+  if (error) return error;
+  error = reserve_and_map(descriptor, segment);
+  file_close(descriptor);
   return error;
-}
-
-static int write_all(int descriptor, const char *bytes, size_t size) {
-  while (size) {
-    ssize_t written = write(descriptor, bytes, size);
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) return errno;
-    bytes += written;
-    size -= (size_t)written;
-  }
-  return 0;
-}
-
-int file_write_snapshot(struct profile_file *file, const char *directory,
-                        const struct profile_header *image) {
-  struct profile_header header = *image;
-  header.used = __atomic_load_n(&image->used, __ATOMIC_ACQUIRE);
-  size_t timeline_end = header.timeline_offset + header.timeline_size;
-  header.file_size = header.used > timeline_end ? header.used : timeline_end;
-  struct draft draft;
-  int error = check_size_limit(header.file_size);
-  if (error || (error = draft_open(&draft, directory))) return error;
-  error = write_all(draft.descriptor, (const char *)&header, sizeof header)
-              ?: write_all(draft.descriptor, (const char *)(image + 1),
-                           header.file_size - sizeof header);
-  // A network filesystem reports a full disk only now, and the last good copy must not be lost.
-  if (!error && fdatasync(draft.descriptor) && errno != EINVAL) error = errno;
-  if (!error && !file->path)
-    error = give_first_name(&draft, file, directory);
-  else if (!error && rename(draft.path, file->path))
-    error = errno;
-  if (!error) {
-    file_unlock(file);
-    void *holder = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, draft.descriptor, 0);
-    if (holder != MAP_FAILED) file->lock_holder = holder;
-  }
-  return draft_close(&draft, file, error);
 }
 
 bool file_is_in_place(const struct profile_file *file) {

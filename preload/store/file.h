@@ -6,33 +6,36 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#include "preload/store/segments.h"
 #include "report/format/profile.h"
 
 struct profile_file {
   char *path; // NULL until it exists
   dev_t device;
   ino_t inode;
-  void *lock_holder; // of a snapshot: the mapping that keeps its lock
+  void *lock_holder; // of a file that is not otherwise mapped: the mapping that keeps its lock
 };
 
 // Makes the directory if it is missing, and tells whether a store to a file mapped there could
 // block or fault.
 int directory_prepare(const char *directory, bool *needs_snapshots);
 
-// Makes a new profile of header->file_size bytes that starts with these header->used, and maps it
-// at `address`.
-int file_create_mapped(struct profile_file *file, const char *directory,
-                       const struct profile_header *header, void *address);
+// Makes a new profile that starts with these header->used bytes. Unless `mapping` is NULL, it has
+// header->file_size bytes, which are mapped there.
+int file_create(struct profile_file *file, const char *directory,
+                const struct profile_header *header, struct segment *mapping);
 
-// Reserves the bytes from `size` to `new_size` on disk, and maps them at the same offset from
-// `base`.
-int file_grow(const struct profile_file *file, char *base, size_t size, size_t new_size);
+// Reserves the segment's bytes on disk, and maps them.
+int file_grow(const struct profile_file *file, struct segment *segment);
 
-// Makes or replaces the profile with a copy of the one in memory.
-int file_write_snapshot(struct profile_file *file, const char *directory,
-                        const struct profile_header *image);
+// For updating it in place. These suit a thread with descriptors of its own.
+int file_open(const struct profile_file *file, int *descriptor);
+int file_extend(int descriptor, size_t size);
+int file_write(int descriptor, const void *bytes, size_t size, size_t offset);
+int file_flush(int descriptor);
+int file_close(int descriptor);
 
 bool file_is_in_place(const struct profile_file *file);
 
-// Lets go of a snapshot's lock.
+// Lets go of lock_holder.
 void file_unlock(struct profile_file *file);

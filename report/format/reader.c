@@ -13,6 +13,10 @@
 
 enum { HEADER_LEAST = offsetof(struct profile_header, timeline_offset) };
 static const uint64_t profile_most = (uint64_t)UINT32_MAX * PROFILE_GRANULE;
+static const uint64_t records_most = 2ULL << 30; // twice what a writer allows itself
+
+// Records that claim more memory than this are checked in the file before they get it.
+enum { TRUSTED_SIZE = 1 << 20 };
 
 __attribute__((format(printf, 2, 3))) static bool refuse(struct profile *profile,
                                                          const char *format, ...) {
@@ -86,22 +90,40 @@ const char *profile_bytes_at(const struct profile *profile, uint64_t offset) {
   return profile->bytes + offset - (past_hole ? profile->hole_size : 0);
 }
 
-static bool find_records(struct profile *profile) {
+// Sets `head` to the start of the record at `offset`. False once the profile has been refused.
+typedef bool head_reader(struct profile *profile, uint64_t offset, struct profile_record *head,
+                         void *state);
+
+// Notes each record in profile->records, if that is allocated.
+static bool walk_records(struct profile *profile, head_reader *read_head, void *state) {
   uint64_t used = profile->header.used;
-  profile->records = calloc((used - profile->hole_size) / PROFILE_GRANULE + 2, sizeof(profile_ref));
-  if (!profile->records) return refuse(profile, "%s", strerror(ENOMEM));
   for (uint64_t offset = profile->header.header_size, size; offset < used; offset += size) {
     struct profile_record record = {0};
-    if (used - offset >= sizeof record && !overlaps_hole(profile, offset, sizeof record))
-      memcpy(&record, profile_bytes_at(profile, offset), sizeof record);
+    if (used - offset >= sizeof record && !overlaps_hole(profile, offset, sizeof record) &&
+        !read_head(profile, offset, &record, state))
+      return false;
     size = (uint64_t)record.granules * PROFILE_GRANULE;
     if (!size || size > used - offset ||
         (record.type != RECORD_SKIP && overlaps_hole(profile, offset, size)))
       return refuse(profile, "the profile is damaged at byte %ju", (uintmax_t)offset);
-    if (record.type != RECORD_SKIP)
+    if (record.type != RECORD_SKIP && profile->records)
       profile->records[profile->record_count++] = offset / PROFILE_GRANULE;
   }
   return true;
+}
+
+static bool head_in_memory(struct profile *profile, uint64_t offset, struct profile_record *head,
+                           void *unused) {
+  (void)unused;
+  memcpy(head, profile_bytes_at(profile, offset), sizeof *head);
+  return true;
+}
+
+static bool find_records(struct profile *profile) {
+  uint64_t most = (profile->header.used - profile->hole_size) / PROFILE_GRANULE + 2;
+  profile->records = calloc(most, sizeof(profile_ref));
+  if (!profile->records) return refuse(profile, "%s", strerror(ENOMEM));
+  return walk_records(profile, head_in_memory, NULL);
 }
 
 static bool read_fully(struct profile *profile, char *into, uint64_t offset, uint64_t size) {
@@ -112,6 +134,50 @@ static bool read_fully(struct profile *profile, char *into, uint64_t offset, uin
     into += got, offset += got, size -= got;
   }
   return true;
+}
+
+struct window {
+  uint64_t offset, size;
+  char bytes[16 << 10];
+};
+
+static bool head_in_file(struct profile *profile, uint64_t offset, struct profile_record *head,
+                         void *state) {
+  struct window *window = state;
+  if (offset + sizeof *head > window->offset + window->size) {
+    window->offset = offset;
+    window->size = least(sizeof window->bytes, profile->header.used - offset);
+    if (!read_fully(profile, window->bytes, offset, window->size)) return false;
+  }
+  memcpy(head, window->bytes + (offset - window->offset), sizeof *head);
+  return true;
+}
+
+// `into` is zeroed. The holes of a sparse file are passed over, and so take no memory.
+static bool read_data(struct profile *profile, char *into, uint64_t offset, uint64_t size) {
+  if (size <= TRUSTED_SIZE) return read_fully(profile, into, offset, size);
+  for (uint64_t from = offset, end = offset + size, to; from < end; from = to) {
+    off_t data = lseek(profile->fd, (off_t)from, SEEK_DATA);
+    if (data < 0 && errno == ENXIO) break;
+    off_t hole = data < 0 ? -1 : lseek(profile->fd, data, SEEK_HOLE);
+    if (hole > data) from = least(data, end);
+    to = hole > data ? least(hole, end) : end;
+    if (!read_fully(profile, into + (from - offset), from, to - from)) return false;
+  }
+  return true;
+}
+
+static bool read_records(struct profile *profile) {
+  uint64_t kept = profile->header.used - profile->hole_size, before = profile->hole_offset;
+  if (kept > records_most) return refuse(profile, "the profile is damaged: it is too large");
+  if (kept > TRUSTED_SIZE && !walk_records(profile, head_in_file, &(struct window){0}))
+    return false;
+  profile->bytes = profile->owned = kept > TRUSTED_SIZE ? calloc(kept, 1) : malloc(kept);
+  if (!profile->owned) return refuse(profile, "%s", strerror(ENOMEM));
+  // The copy is checked again, since the file may have changed.
+  return read_data(profile, profile->owned, 0, before) &&
+         read_data(profile, profile->owned + before, before + profile->hole_size, kept - before) &&
+         find_records(profile);
 }
 
 static bool open_regular(struct profile *profile) {
@@ -145,15 +211,10 @@ bool profile_open(struct profile *profile, const char *path) {
   if (fstat(profile->fd, &status)) return refuse(profile, "%s", strerror(errno));
   // A writer may have given back its spare room since the header was read.
   if ((uint64_t)status.st_size < profile->header.file_size && !read_header(profile)) return false;
-  // A periodic copy loses its lock when its writer replaces it.
-  profile->writer_alive |= profile->header.flags & PROFILE_SNAPSHOT && !status.st_nlink;
-  if (!check_size(profile, status.st_size)) return false;
-  uint64_t kept = profile->header.used - profile->hole_size, before = profile->hole_offset;
-  profile->bytes = profile->owned = malloc(kept);
-  if (!profile->owned) return refuse(profile, "%s", strerror(ENOMEM));
-  return read_fully(profile, profile->owned, 0, before) &&
-         read_fully(profile, profile->owned + before, before + profile->hole_size, kept - before) &&
-         find_records(profile);
+  // A periodic copy of format 1 loses its lock when its writer replaces it.
+  profile->writer_alive |=
+      profile->header.version == 1 && profile->header.flags & PROFILE_SNAPSHOT && !status.st_nlink;
+  return check_size(profile, status.st_size) && read_records(profile);
 }
 
 bool profile_open_own(struct profile *profile, const void *bytes, size_t used) {

@@ -5,6 +5,8 @@
 
 #include "report/format/reader.h"
 
+enum { LONGEST_TEXT = 1 << 20 };
+
 size_t profile_index(const struct profile *profile, profile_ref ref) {
   size_t low = 0, high = profile->record_count;
   while (low < high) {
@@ -60,7 +62,7 @@ const char *profile_text(const struct profile *profile, profile_ref ref, size_t 
   if (!bytes) return NULL;
   struct profile_text text;
   memcpy(&text, bytes, sizeof text);
-  *length = least(text.length, stored - start);
+  *length = least(least(text.length, stored - start), LONGEST_TEXT);
   return bytes + start;
 }
 

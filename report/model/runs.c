@@ -7,6 +7,16 @@
 
 enum { RANGES_NAMED = 12 };
 
+struct run_member run_member_of(const struct profile *profile) {
+  const struct profile_header *header = &profile->header;
+  return (struct run_member){.run = header->run,
+                             .job = header->job,
+                             .rank = header->rank,
+                             .rank_count = header->rank_count,
+                             .start_unix_ns = header->start_unix_ns,
+                             .wall_ms = profile_wall_ms(profile)};
+}
+
 // While runs are joined, run_index leads to another member of the same run, or to itself.
 static size_t root_of(struct run_member *members, size_t i) {
   while (members[i].run_index != i)

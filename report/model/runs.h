@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "report/format/reader.h"
+
 struct run_member {
   uint64_t run, job; // as in a profile's header
   int rank, rank_count;
@@ -11,6 +13,8 @@ struct run_member {
   double wall_ms;
   size_t run_index; // the result: runs are counted from 0, in the order of their first start
 };
+
+struct run_member run_member_of(const struct profile *profile);
 
 // One run is one job, or else one tree of processes. Ranks whose launcher names no job are one run
 // if they overlap in time and agree on how many they are. Returns how many runs there are.

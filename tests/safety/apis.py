@@ -46,6 +46,6 @@ def jobs_in(figures):
 
 
 def warnings_in(stderr):
-    """The lines before the summary, whose first line names the process."""
+    """The lines before the summary, which has a verdict and then names the process."""
     lines = stderr.splitlines()
-    return lines[: next((at for at, line in enumerate(lines) if "(pid " in line), len(lines))]
+    return lines[: next((at - 1 for at, line in enumerate(lines) if "(pid " in line), len(lines))]

@@ -41,7 +41,7 @@ def test_standard_error_at_its_size_limit(trace):
 
 def test_file_size_limit_met_later(trace):
     traced = trace("prlimit", "--fsize=140000", OPENCL.program, GROWS, env=OPENCL.env, input="\n")
-    one_warning(traced.stderr, "cannot grow", "File too large")
+    one_warning(traced.stderr, "cannot update", "File too large")
     assert "2,003" in traced.stderr
     assert 100 < len(traced.report["kernels"]) < 2000
     assert traced.gaps

@@ -28,10 +28,6 @@ def test_listing_devices_leaves_nothing(trace):
     assert (traced.stdout, traced.stderr, traced.directory.exists()) == ("2\n", "", False)
 
 
-def test_opencl_needs_no_thread_of_ours(trace):
-    assert trace(OPENCL.program, "counts_threads", "works", env=OPENCL.env).stdout == "1\n"
-
-
 def test_program_that_closes_every_descriptor_keeps_its_files(trace_unharmed, api):
     assert trace_unharmed(api.program, "closes_all_descriptors", env=api.env).stdout == "4\n" * 4
 
@@ -71,7 +67,7 @@ def test_summary_ignores_the_programs_locale(trace_unharmed, tmp_path):
 @pytest.mark.unsanitized
 def test_huge_name_and_exit_on_a_16_kib_stack(trace, api):
     traced = trace(api.program, "runs_on_a_16_kib_stack", NESTED_TEMPLATE, env=api.env)
-    assert "kernel<A<A<" in traced.stderr
+    assert "For the full report" in traced.stderr
     assert traced.report["kernels"][0]["name"].count("A<") == 400
     assert traced.report["allocations"][0]["stack"]
 

@@ -6,9 +6,9 @@ from safety.apis import jobs_in
 
 
 def test_finished_threads_slots_are_used_again(trace, api):
-    traced = trace(api.program, "many_threads_in_turn", 200, env=api.env)
-    assert jobs_in(traced.report["total"]) == 200
-    assert traced.profiles[0].stat().st_size <= 64 << 10
+    few, many = (trace(api.program, "many_threads_in_turn", n, env=api.env) for n in (300, 900))
+    assert jobs_in(many.report["total"]) == 900
+    assert many.profiles[0].stat().st_size <= 2 * few.profiles[0].stat().st_size <= 1 << 20
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@
 #include "tools/clock.h"
 
 // Another host's lock may not show here, so its process counts as running while its copies are new.
-static const double snapshot_life_ms = 30000;
+static double snapshot_life_ms(const struct profile *profile) {
+  return 30000 + 2.0 * profile->header.snapshot_period_ms;
+}
 
 static double stamped_ms(const struct profile *profile) {
   const struct profile_header *header = &profile->header;
@@ -18,7 +20,7 @@ static bool may_be_running(const char *path) {
   struct profile profile;
   if (!profile_open_header(&profile, path)) return false;
   bool is_fresh = profile.header.flags & PROFILE_SNAPSHOT &&
-                  clock_ms(CLOCK_REALTIME) - stamped_ms(&profile) < snapshot_life_ms;
+                  clock_ms(CLOCK_REALTIME) - stamped_ms(&profile) < snapshot_life_ms(&profile);
   bool running = !(profile.header.flags & PROFILE_EXITED) && (profile.writer_alive || is_fresh);
   profile_close(&profile);
   return running;
@@ -65,4 +67,5 @@ void watch_refresh(struct watch *watch) {
 
 void watch_clear(struct watch *watch) {
   while (watch->first) drop(&watch->first);
+  map_clear(&watch->exited);
 }

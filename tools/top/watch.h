@@ -1,7 +1,8 @@
-// The running processes that `top` shows, and how they change from one look to the next.
+// The running processes that `top` shows, and how they change from one refresh to the next.
 #pragma once
 
 #include "report/model/report.h"
+#include "report/support/map.h"
 
 struct sample {
   struct report *report; // of one profile; NULL if there is none yet
@@ -19,6 +20,10 @@ struct watch {
   char *const *paths; // profiles or directories; with none, this user's processes are searched
   size_t path_count;
   struct watched *first;
+  struct map exited; // files that need not be opened again
+  // Only during watch_discover.
+  struct map by_path;
+  struct watched **end;
 };
 
 // Adds the profiles that have appeared. None is read yet.
