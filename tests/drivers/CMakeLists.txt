@@ -1,6 +1,7 @@
 add_library(instant SHARED instant.c)
 add_library(quirky SHARED instant.c quirky.c)
-foreach(driver instant quirky)
+add_library(paced SHARED instant.c paced/paced.c paced/log.c)
+foreach(driver instant quirky paced)
   set_target_properties(${driver} PROPERTIES C_VISIBILITY_PRESET hidden)
   target_compile_options(${driver} PRIVATE -O2 -Wno-unused-parameter)
   target_link_libraries(${driver} PRIVATE vendor_headers)

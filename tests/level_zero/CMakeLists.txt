@@ -1,5 +1,5 @@
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
-add_library(ze_test_driver SHARED ${driver_sources})
+add_library(ze_test_driver SHARED ${driver_sources} ../drivers/paced/log.c)
 set_target_properties(ze_test_driver PROPERTIES C_VISIBILITY_PRESET hidden)
 # A loader may close its drivers between two initialisations.
 target_link_options(ze_test_driver PRIVATE -Wl,-z,nodelete,-z,defs)

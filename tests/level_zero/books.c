@@ -148,6 +148,22 @@ static void failed_builds(void) {
 static void same_builds(void) { build_many(false); }
 static void changing_builds(void) { build_many(true); }
 
+static void variants(void) {
+  OK(zeKernelSetGroupSize(kernel, 64, 2, 1));
+  launch_many(list, 3);
+  rig.module = rig_module(&rig, "another", NULL);
+  kernel = rig_kernel(&rig, "work");
+  OK(zeKernelSetGroupSize(kernel, 64, 2, 1));
+  launch_many(list, 2);
+  OK(zeKernelSetGroupSize(kernel, 1, 1, 1));
+  launch_many(list, 1);
+  rig_finish(list, end);
+}
+
+static void synchronous(void) {
+  launch_many(rig_immediate(&rig, 0, ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS), 100);
+}
+
 int main(int argc, char **argv) {
   static const struct test_case cases[] = {CASE(leak),
                                            CASE(freed_at_exit),
@@ -161,6 +177,8 @@ int main(int argc, char **argv) {
                                            CASE(imported_uploads),
                                            CASE(failed_builds),
                                            CASE(same_builds),
-                                           CASE(changing_builds)};
+                                           CASE(changing_builds),
+                                           CASE(variants),
+                                           CASE(synchronous)};
   return RUN_CASE(argc, argv, cases);
 }

@@ -112,3 +112,17 @@ def test_failed_builds_are_no_compilation(case):
     assert "recompilation" not in rules(report)
     build_ms = row(report["calls"], name="zeModuleCreate")["time_ms"]
     assert report["total"]["execution"]["compilation_time_ms"] < build_ms
+
+
+def test_launch_shapes_and_modules_tell_variants_apart(case):
+    variants = row(case("variants")["kernels"], name="work", count=6)["variants"]
+    first = row(variants, grid=[25, 1, 1], block=[64, 2, 1], count=3)
+    second = row(variants, grid=[25, 1, 1], block=[64, 2, 1], count=2)
+    assert first["program"] != second["program"]
+    assert row(variants, program=second["program"], block=[1, 1, 1], count=1)
+
+
+def test_a_launch_on_a_synchronous_list_is_waiting(case):
+    line = row(case("synchronous")["lines"], kind="launch", count=100)
+    assert line["waiting_ms"] == pytest.approx(line["host_ms"])
+    assert line["host_ms"] > 0

@@ -2,7 +2,10 @@
 
 import shlex
 
+from harness import CACHE
+
 OCLGRIND = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
+POCL_7 = {"OCL_ICD_VENDORS": str(CACHE / "pocl-7/lib/libpocl.so.2")}
 
 CLPEAK = ["clpeak", "--kernel-latency"]
 HASHCAT = shlex.split(

@@ -190,7 +190,7 @@ static void note_call(cl_event unused, cl_int status, void *called) {
   *(bool *)called = true;
 }
 
-// The quirky driver, like Intel's, calls back on the thread that asks for an event's status.
+// The quirky driver, like Intel's, calls back on the thread that asks about an event.
 static void holds_off_a_callback(void) {
   static bool called;
   cl_event event;

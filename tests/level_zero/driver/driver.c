@@ -59,6 +59,7 @@ __attribute__((constructor)) static void read_settings(void) {
                                .clock = setting("ZE_TEST_CLOCK", 1000),
                                .clock_bits = setting("ZE_TEST_CLOCK_BITS", 32),
                                .real_time = setting("ZE_TEST_REAL_TIME", 0),
+                               .paced = setting("ZE_TEST_PACED", 0),
                                .instant = setting("ZE_TEST_INSTANT", 0)};
   const char *names[] = {"",     "init",     "no_pools", "no_timestamps", "never_ready",
                          "zero", "no_start", "reversed", "no_reset",      "intel"};

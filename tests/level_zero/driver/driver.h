@@ -12,6 +12,7 @@
 //   ZE_TEST_CLOCK=1000         its first value
 //   ZE_TEST_CLOCK_BITS=32
 //   ZE_TEST_REAL_TIME=0        1 lets the clock run while the device is idle
+//   ZE_TEST_PACED=0            1: commands take real time, and lists overlap. See paced/log.h
 //   ZE_TEST_INSTANT=0          1 for benchmarks: immediate lists only signal, and take no lock
 //   ZE_TEST_FAULT=             init, no_pools, no_timestamps, never_ready, zero, no_start,
 //                              reversed, no_reset; intel refuses what would make Intel's driver
@@ -44,7 +45,7 @@ enum fault {
 };
 
 extern struct settings {
-  uint64_t devices, memory, lag, hertz, old_timer, clock, clock_bits, real_time, instant;
+  uint64_t devices, memory, lag, hertz, old_timer, clock, clock_bits, real_time, paced, instant;
   enum fault fault;
 } settings;
 
@@ -106,6 +107,7 @@ struct _ze_event_handle_t {
   unsigned uses;               // by commands that have not run
   struct stream *signaller;
   ze_kernel_timestamp_data_t stamp;
+  uint64_t end_tick; // while paced; unlike the stamp, it does not wrap
 };
 
 struct _ze_fence_handle_t {
@@ -120,7 +122,7 @@ struct rows {
 
 struct command {
   struct tally *tally;
-  uint64_t bytes, ticks;
+  uint64_t bytes, ticks, submitted_tick;
   struct rows to, from; // no bytes move if `to` has no base
   size_t width, height, depth;
   char pattern[128];
@@ -146,6 +148,7 @@ struct stream {
   bool synchronous;
   struct command *first, *last;
   size_t length;
+  uint64_t last_end_tick; // while paced
   struct stream *next;
 };
 

@@ -171,6 +171,7 @@ static ze_result_t read_stamp(ze_event_handle_t event, ze_kernel_timestamp_resul
 static ze_result_t query_timestamp(ze_event_handle_t event, ze_kernel_timestamp_result_t *out) {
   if (settings.instant) return read_stamp(event, out);
   LOCKED;
+  if (settings.paced) streams_drain();
   return read_stamp(event, out);
 }
 

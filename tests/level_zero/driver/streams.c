@@ -1,10 +1,19 @@
 // Runs commands. There is no thread: work advances inside the calls that submit and wait.
 #include "driver.h"
 
-#include <time.h>
 #include <unistd.h>
 
+#include "tests/drivers/paced/log.h"
+
 static struct stream *streams;
+
+static uint64_t real_tick(void) {
+  return (uint64_t)((__uint128_t)real_ns() * settings.hertz / 1000000000);
+}
+
+static uint64_t in_ns(uint64_t ticks) {
+  return (uint64_t)((__uint128_t)ticks * 1000000000 / settings.hertz);
+}
 
 void stream_open(struct stream *stream) {
   stream->next = streams;
@@ -37,6 +46,7 @@ void stream_push(struct stream *stream, const struct command *original) {
     command->waits[i].event->uses++;
     command->waits[i].event->ordering += command->keeps_order;
   }
+  if (settings.paced) command->submitted_tick = real_tick();
   if (command->reset) command->reset->uses++;
   if (command->signal) {
     command->signal->uses++;
@@ -46,13 +56,23 @@ void stream_push(struct stream *stream, const struct command *original) {
   stream_link(stream, command);
 }
 
-static bool can_run(const struct command *command) {
+static uint64_t paced_start(const struct stream *stream) {
+  const struct command *command = stream->first;
+  uint64_t start = command->submitted_tick;
+  if (stream->last_end_tick > start) start = stream->last_end_tick;
+  for (uint32_t i = 0; i < command->wait_count; i++)
+    if (command->waits[i].event->end_tick > start) start = command->waits[i].event->end_tick;
+  return start;
+}
+
+static bool can_run(const struct stream *stream) {
+  const struct command *command = stream->first;
   for (uint32_t i = 0; i < command->wait_count; i++) {
     ze_event_handle_t event = command->waits[i].event;
     if (event->counter_flags ? event->reached < command->waits[i].number : !event->signalled)
       return false;
   }
-  return true;
+  return !settings.paced || paced_start(stream) + command->ticks <= real_tick();
 }
 
 static void move_bytes(const struct command *command) {
@@ -65,25 +85,25 @@ static void move_bytes(const struct command *command) {
               from->base + z * from->slice_pitch + y * from->pitch, command->width);
 }
 
-static ze_kernel_timestamp_data_t spend(ze_device_handle_t device, uint64_t ticks) {
-  if (settings.real_time) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t real = now.tv_sec * settings.hertz + now.tv_nsec * settings.hertz / 1000000000;
-    if (real > device->clock) device->clock = real;
-  }
-  uint64_t mask = UINT64_MAX >> (64 - settings.clock_bits), start = device->clock;
-  device->clock += ticks;
-  return (ze_kernel_timestamp_data_t){start & mask, device->clock & mask};
+static ze_kernel_timestamp_data_t spend_on_first(struct stream *stream) {
+  const struct command *command = stream->first;
+  uint64_t *clock = settings.paced ? &stream->last_end_tick : &stream->device->clock;
+  uint64_t real = settings.paced ? paced_start(stream) : settings.real_time ? real_tick() : 0;
+  uint64_t mask = UINT64_MAX >> (64 - settings.clock_bits), start = real > *clock ? real : *clock;
+  *clock = start + command->ticks;
+  if (settings.paced && command->tally)
+    log_command(strchr(command->tally->name, ' ') + 1, in_ns(start), in_ns(*clock));
+  if (command->signal) command->signal->end_tick = *clock;
+  return (ze_kernel_timestamp_data_t){start & mask, *clock & mask};
 }
 
 static void run_first(struct stream *stream) {
   struct command *command = stream->first;
+  ze_kernel_timestamp_data_t stamp = spend_on_first(stream);
   stream->first = command->next;
   stream->length--;
   if (command->to.base) move_bytes(command);
   if (command->tally) tally_add(command->tally, command->bytes, command->ticks);
-  ze_kernel_timestamp_data_t stamp = spend(stream->device, command->ticks);
   ze_event_handle_t signal = command->signal;
   if (signal) {
     if (signal->signalled && !signal->counter_flags && !command->may_signal_again)
@@ -104,7 +124,7 @@ static void run_first(struct stream *stream) {
 }
 
 static bool try_first(struct stream *stream) {
-  if (!stream->first || !can_run(stream->first)) return false;
+  if (!stream->first || !can_run(stream)) return false;
   do run_first(stream);
   while (stream->first && (stream->first->ends || stream->first->fence));
   return true;

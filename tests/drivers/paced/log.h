@@ -1,0 +1,10 @@
+// What a test driver that takes real time has run. At exit it goes to the file that TEST_DEVICE_LOG
+// names, one command a line: its name, start and end in nanoseconds.
+#pragma once
+
+#include <stdint.h>
+
+uint64_t real_ns(void);
+
+// `name` must last. Hold the driver's lock.
+void log_command(const char *name, uint64_t start_ns, uint64_t end_ns);

@@ -1,0 +1,72 @@
+"""On drivers that take real time, the report agrees with what the driver ran."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pytest
+
+from harness import built, line_of, row
+from level_zero.ze_rig import INTEL, unrefused
+
+DRIVERS = {
+    "opencl": {"OCL_ICD_VENDORS": built("drivers/libpaced.so")},
+    "level_zero": INTEL | {"ZE_TEST_PACED": 1},
+}
+BOTH_APIS = pytest.mark.parametrize("api", DRIVERS)
+
+
+@dataclass
+class Truth:
+    """In milliseconds, by kernel."""
+
+    count: Counter = field(default_factory=Counter)
+    time: Counter = field(default_factory=Counter)
+    idle_before: Counter = field(default_factory=Counter)
+    utilization: float = 0
+
+
+def read_log(path):
+    lines = (line.split() for line in path.read_text().splitlines())
+    commands = sorted((int(start) / 1e6, int(end) / 1e6, name) for name, start, end in lines)
+    truth, first_start = Truth(), commands[0][0]
+    last_end = first_start
+    for start, end, name in commands:
+        truth.count[name] += 1
+        truth.time[name] += end - start
+        truth.idle_before[name] += max(0, start - last_end)
+        last_end = max(last_end, end)
+    truth.utilization = 1 - sum(truth.idle_before.values()) / (last_end - first_start)
+    return truth
+
+
+@pytest.fixture
+def measure(trace, tmp_path):
+    def run_scenario(api, scenario, steps, mode):
+        log = tmp_path / "device.log"
+        env = DRIVERS[api] | {"TEST_DEVICE_LOG": log, "GPUTRACE_DEVICE_TIME": mode}
+        traced = unrefused(trace(built(f"true_times/{api}"), scenario, steps, env=env))
+        return traced.report, read_log(log)
+
+    return run_scenario
+
+
+@BOTH_APIS
+def test_device_and_idle_time_by_line(measure, api):
+    report, truth = measure(api, "with_host_work", 150, "on")
+    for name in ("small", "large", "beside"):
+        number = line_of("true_times/program.c", f"// {name} with host work")
+        (line,) = [
+            each
+            for each in report["lines"]
+            if any(
+                (frame["function"], frame["line"]) == ("with_host_work", number)
+                for frame in each["stack"]
+            )
+        ]
+        assert (line["count"], line["estimated"]) == (truth.count[name], False)
+        assert line["device_ms"] == pytest.approx(truth.time[name], rel=0.02)
+        assert line["idle_before_ms"] == pytest.approx(truth.idle_before[name], rel=0.02, abs=0.01)
+    assert truth.idle_before["large"] > 50
+    thread = row(report["threads"], tid=report["processes"][0]["pid"])
+    parts = ("compiling", "allocating", "copying", "waiting", "other_api", "own_code")
+    assert sum(thread[f"{part}_ms"] for part in parts) == pytest.approx(thread["wall_ms"])
