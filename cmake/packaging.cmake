@@ -16,5 +16,4 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 kernels and waits, and at exit says where the time and memory went.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libunwind8)
 include(CPack)

@@ -19,4 +19,4 @@ unpack_arm64() (
     ln -sfn "$cache/arm64$(readlink "$link")" "$link"
   done
 )
-once arm64 unpack_arm64 libdw-dev libiberty-dev libjansson-dev libncurses-dev libunwind-dev
+once arm64 unpack_arm64 libdw-dev libiberty-dev libjansson-dev libncurses-dev

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# The benchmark's floor takes its stacks with it.
+need_packages libunwind-dev
