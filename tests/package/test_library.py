@@ -6,8 +6,14 @@ from harness import BUILD, run
 
 # Not the product under test, which may be a sanitized one.
 LIBRARY = BUILD / "lib/libgputrace.so"
-VENDOR_FUNCTION = re.compile(r"(cl|cu|cuda|__cuda|cupti|ze|zex)[A-Z]\w*")
-OTHER_EXPORTS = {"InitializeInjectionNvtx2", "dlsym", "dlclose", "gputrace_version"}
+VENDOR_FUNCTION = re.compile(
+    r"(cl|cu|cuda|__cuda|cupti|ze|zex|ur|hip|__hip|nccl|roctx)[A-Z]\w*|MPI_\w+|mpi_\w+"
+    r"|_ZN(2at|3c10|5torch)\w+|_Z\d+hip[A-Z]\w+|InitializeInjectionNvtx\w+"
+)
+OTHER_EXPORTS = {
+    *("dlsym", "dlclose", "setns", "unshare"),
+    *("__asan_default_options", "__tsan_default_suppressions", "gputrace_version"),
+}
 
 
 def output_of(*command):
