@@ -53,13 +53,11 @@ static void add_file(struct scan *scan, const char *path, bool was_named) {
     scan_skip(scan, path, profile.error);
     return;
   }
-  const struct profile_header *header = &profile.header;
   struct scanned_file file = {.path = arena_copy(&scan->arena, path, strlen(path)),
                               // Of a named file's directory, the rest is unknown.
                               .directory = was_named ? NULL : directory_of(scan, path),
                               .owner = status.st_uid,
-                              .member = {header->run, header->job, header->rank, header->rank_count,
-                                         header->start_unix_ns, profile_wall_ms(&profile), 0}};
+                              .member = run_member_of(&profile)};
   profile_close(&profile);
   if (file.directory) file.directory->profile_count++;
   LIST_ADD(&scan->arena, scan->files, arena_copy(&scan->arena, &file, sizeof file));
