@@ -14,7 +14,7 @@ enum {
   FIRST_CREDIT_NS = 3000000, // a short program is timed completely
   MOST_CREDIT_NS = 10000000,
   // A burst goes on to the next wait, but holds the program up for no longer than this.
-  LONGEST_BURST_NS = 1500000,
+  LONGEST_BURST_NS = 4000000,
   SHORTEST_BURST = 16,
   FIRST_COST_NS = 2000,       // for one command, until it has been measured
   LARGEST_CHARGE_NS = 100000, // for one command; any more is the scheduler's doing
@@ -123,7 +123,7 @@ SLOW_PATH static void begin_burst(void) {
   STORE(burst.single_scale, (float)single_scale);
   STORE(burst.chance_per_ns, (float)(SHARE / 3 / cost_ns));
   // Of random length, or in a program that never waits their ends could lock onto its period.
-  double length = LONGEST_BURST_NS / cost_ns * (1 + random_fraction()) / 2;
+  double length = LONGEST_BURST_NS / cost_ns * (3 + random_fraction()) / 4;
   STORE(burst.length_limit, (uint32_t)clamped(length, SHORTEST_BURST, 4096));
   own.commands = 0;
   own.singles = 0;

@@ -28,7 +28,7 @@ struct timer {
   void *events[EVENTS_PER_TIMER], *stream;
   bool calibrates;
   unsigned intrusions; // on its stream, when it started
-  int64_t recorded_ns, launched_ns, returned_ns, stopped_ns;
+  int64_t began_ns, recorded_ns, launched_ns, returned_ns, stopped_ns;
   uint64_t began_tick;
   struct timer *next_free;
 };
@@ -45,6 +45,7 @@ struct context {
   size_t timer_count;
   uint64_t started;
   _Atomic uint64_t id;
+  _Atomic int64_t quickest_record_ns;
   atomic_uint generation; // counts its ends; the events of an earlier one must not be touched
 
   // Used under the queue's lock for collecting.
@@ -252,15 +253,24 @@ static bool timer_make_events(struct timer *timer) {
   return true;
 }
 
+// An event is on its way by the end of its call, which preemption can seem to put off.
+static int64_t quickest_record(struct context *context, int64_t latest_ns) {
+  int64_t quickest = context->quickest_record_ns;
+  if (quickest && quickest < latest_ns) return quickest;
+  return context->quickest_record_ns = latest_ns;
+}
+
 static struct timer *start_in(struct context *context, void *stream) {
   context_check_id(context);
   struct timer *timer = timer_take(context);
   if (timer && timer_make_events(timer)) {
     timer->stream = stream;
     timer->intrusions = *intrusions_on(context->handle, stream);
-    timer->recorded_ns = unix_ns();
+    timer->recorded_ns = timer->began_ns = unix_ns();
     timer->began_tick = ticks_now();
-    if (!context->api->event_record(timer->events[START], stream)) return timer;
+    int status = context->api->event_record(timer->events[START], stream);
+    timer->recorded_ns += quickest_record(context, ns_of(ticks_now() - timer->began_tick));
+    if (!status) return timer;
   } else {
     GAP_RECORD_ONCE("timing_events_failed",
                     "some %s commands have no device time, since no event could be made for them",
@@ -293,8 +303,8 @@ bool timer_stop(struct timer *timer, const struct call *call, bool ran_in_call) 
   if (!status && timer->calibrates)
     timer->calibrates = !api->event_record(timer->events[AFTER_END], timer->stream);
   api->leave(entered);
-  timer->returned_ns = timer->recorded_ns + ns_of(returned - timer->began_tick);
-  timer->stopped_ns = timer->recorded_ns + ns_of(stopped - timer->began_tick);
+  timer->returned_ns = timer->began_ns + ns_of(returned - timer->began_tick);
+  timer->stopped_ns = timer->began_ns + ns_of(stopped - timer->began_tick);
   timer->launched_ns = ran_in_call || api->state->launches_block ? 0 : timer->returned_ns;
   // The device spends time on the two events as well.
   uint64_t device_ticks = 2 * timer->context->empty_length_ns * ticks_in_ms(1) / 1000000;
