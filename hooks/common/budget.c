@@ -16,6 +16,8 @@ enum {
   // A burst goes on to the next wait, but holds the program up for no longer than this.
   LONGEST_BURST_NS = 4000000,
   SHORTEST_BURST = 16,
+  // Some command is timed at least this often, so that the device's span is not cut short.
+  LONGEST_SILENCE_MS = 10,
   FIRST_COST_NS = 2000,       // for one command, until it has been measured
   LARGEST_CHARGE_NS = 100000, // for one command; any more is the scheduler's doing
   RARE = 8,                   // the nth command of a work is drawn singly with a chance of RARE / n
@@ -38,6 +40,7 @@ static PER_PROCESS struct {
 static PER_PROCESS struct {
   _Atomic uint32_t length_limit; // 0 before the first
   _Atomic bool timed;
+  _Atomic uint64_t due_tick;
   _Atomic float chance, single_scale, chance_per_ns;
 } burst;
 
@@ -162,9 +165,11 @@ struct draw budget_draw(struct thread *thread, const struct work *work, uint64_t
   own.commands++;
   own.singles += single < 1 ? single : 1;
   single *= LOAD(burst.single_scale);
+  if (UNLIKELY(thread->last_submission_tick > LOAD(burst.due_tick))) single = 1;
   if (LIKELY(!in_burst && !follows_timed && random_fraction() >= single)) return (struct draw){0};
 
   atomic_fetch_add_explicit(&drawn_commands, 1, memory_order_relaxed);
+  STORE(burst.due_tick, ticks_now() + ticks_in_ms(LONGEST_SILENCE_MS));
   float chance = LOAD(burst.chance);
   missed *= (1 - chance) * (single < 1 ? 1 - single : 0);
   return (struct draw){.timed = true,

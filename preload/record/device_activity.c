@@ -1,12 +1,15 @@
 #include "preload/record/device_activity.h"
 
+#include <stdlib.h>
+
 #include "preload/record/gaps.h"
 #include "preload/record/history.h"
 #include "preload/record/longest_idle.h"
 #include "preload/record/work.h"
+#include "preload/sampler/idle.h"
 #include "preload/store/store.h"
 
-enum { LONGEST_SPAN_NS = 1000000, LEAST_PREPARING_NS = 5000000 };
+enum { LONGEST_SPAN_NS = 1000000, LEAST_PREPARING_NS = 5000000, LONG_COMMAND_NS = 5000000 };
 
 static void book_idle(void *context, const struct idle_stretch *stretch, int sign) {
   struct device *device = context;
@@ -16,6 +19,8 @@ static void book_idle(void *context, const struct idle_stretch *stretch, int sig
   uint64_t late = ahead < 0 ? 0 : (uint64_t)ahead < ns ? (uint64_t)ahead : ns;
   device->record->idle_ns += sign * (int64_t)ns;
   if (!stretch->site) return;
+  samples_note_idle(host_tick_at_most(&device->clock, stretch->start),
+                    host_tick_at_most(&device->clock, stretch->end), sign > 0 ? stretch->site : 0);
   struct profile_site *site = store_record(stretch->site);
   site->idle_ns += sign * (int64_t)ns;
   site->late_ns += sign * (int64_t)late;
@@ -85,13 +90,55 @@ void device_span_flush(struct device_span *span) {
   span->device = NULL;
 }
 
+// Long commands are timed even outside bursts. They stand for no others, and are in the device's
+// busy time as they are. A burst must then tell only what its other commands add to theirs.
+static bool is_always_timed(const struct completion *completion) {
+  return completion->submission.stands_for == 0 && completion->submission.overlap_stands_for != 0 &&
+         completion->end_ns - completion->start_ns >= LONG_COMMAND_NS;
+}
+
+// What this adds to the time that such commands alone keep the device busy.
+static uint64_t add_to_always_timed(const struct device *device, uint64_t start, uint64_t end) {
+  static PER_PROCESS struct map by_device;
+  struct busy *busy = map_get(&by_device, (uintptr_t)device);
+  if (!busy &&
+      (!(busy = calloc(1, sizeof *busy)) || !map_put(&by_device, (uintptr_t)device, busy))) {
+    free(busy);
+    return end - start;
+  }
+  uint64_t before = busy->total;
+  busy_add(busy, start, end);
+  return busy->total - before;
+}
+
+// The report scales the time of skipped commands by the ratios of these sums.
+static void add_to_overlap(struct device *device, const struct completion *completion,
+                           bool is_kernel, uint64_t busy_gained, uint64_t active_gained) {
+  const struct submission *submission = &completion->submission;
+  double ns = (double)(completion->end_ns - completion->start_ns), gained_anyway = 0;
+  if (UNLIKELY(is_always_timed(completion))) {
+    gained_anyway = (double)add_to_always_timed(device, completion->start_ns, completion->end_ns);
+    ns = 0;
+  }
+  if (submission->overlap_stands_for < 0) return;
+  // Bursts that stand for no others count a little, in case no other is ever drawn.
+  double weight = submission->overlap_stands_for + 1.0 / 64;
+  struct profile_device *record = device->record;
+  record->sampled_command_ns += (uint64_t)(weight * ns);
+  record->sampled_active_ns += (int64_t)(weight * ((double)active_gained - gained_anyway));
+  if (!is_kernel) return;
+  record->sampled_kernel_ns += (uint64_t)(weight * ns);
+  record->sampled_busy_ns += (int64_t)(weight * ((double)busy_gained - gained_anyway));
+}
+
 void device_activity_add(struct device_span *span, const struct completion *completion) {
   const struct work *work = completion->submission.work;
   struct device *device = work->device;
   uint64_t start = completion->start_ns, end = completion->end_ns, busy = 0;
   bool is_kernel = work->kind == WORK_KERNEL || work->kind == WORK_GRAPH;
-  double stands_for = completion->submission.overlap_stands_for;
-  if (UNLIKELY(stands_for < 0) && completion->submission.idle_stands_for < 0)
+  const struct submission *submission = &completion->submission;
+  if (UNLIKELY(submission->overlap_stands_for < 0) && submission->idle_stands_for < 0 &&
+      !is_always_timed(completion))
     return add_lone(device->record, start, end, is_kernel);
   if (span->device != device || start - span->start_ns > LONGEST_SPAN_NS) {
     device_span_flush(span);
@@ -106,14 +153,5 @@ void device_activity_add(struct device_span *span, const struct completion *comp
   if (end > span->end_ns) span->end_ns = end;
   span->busy_ns += busy;
   span->active_ns += active;
-
-  if (stands_for < 0) return;
-  // Commands that stand for no others count a little, in case no burst is ever drawn.
-  stands_for += 1.0 / 64;
-  struct profile_device *record = device->record;
-  uint64_t scaled = (uint64_t)(stands_for * (double)(end - start));
-  record->sampled_kernel_ns += is_kernel ? scaled : 0;
-  record->sampled_busy_ns += (uint64_t)(stands_for * (double)busy);
-  record->sampled_command_ns += scaled;
-  record->sampled_active_ns += (uint64_t)(stands_for * (double)active);
+  add_to_overlap(device, completion, is_kernel, busy, active);
 }

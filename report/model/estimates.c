@@ -9,6 +9,7 @@ double estimate_skipped_ms(uint64_t skipped, const struct profile_sample *sample
 
 // Commands that overlap keep a device busy for less than the sum of their times.
 static double overlap_factor(uint64_t union_ns, uint64_t sum_ns) {
+  if ((int64_t)union_ns < 0) return 0; // a sum of differences
   return union_ns < sum_ns ? (double)union_ns / (double)sum_ns : 1;
 }
 

@@ -157,6 +157,8 @@ static void merge_kernel(struct source *source, struct source_api *api,
   struct totals part = {.kernels = work_totals_of(source, record)};
   merge_kernel_times(source, row, record, &part.kernels);
   if (!record->submitted && !record->completed) return; // its shapes have them
+  const struct site_row *first = source_site(source, record->first_site);
+  if (first && !row->operator_name) row->operator_name = first->stack->operator_name;
   if (source->process->features & FEATURE_KERNEL_DETAIL)
     merge_variant(source, row, record, &part.kernels);
   struct device_row *device = source_device(source, record->device);
