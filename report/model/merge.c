@@ -198,7 +198,6 @@ void report_add_profile(struct report *report, const struct profile *profile) {
   close_threads(source);
   totals_add(&report->totals, &source->process->totals);
   close_evidence(source);
-  close_pools(source);
   close_host_samples(source);
   close_collectives(source);
   add_header_gaps(source);

@@ -85,7 +85,7 @@ struct source {
   profile_ref history;
   double waiting_correction_ms; // over its threads
   // For those files' own use, from the scratch arena.
-  void *evidence, *pools, *host_samples, *collectives;
+  void *evidence, *host_samples, *collectives;
 };
 
 struct merge {

@@ -222,6 +222,6 @@ void text_write_brief(FILE *out, struct report *report, bool colour) {
     text_idle_lines(&page, report, BRIEF_ROWS);
   else
     text_calls(&page, report, BRIEF_ROWS);
-  text_live(&page, report, BRIEF_ROWS);
+  (report->pools.pools.count ? text_pools : text_live)(&page, report, BRIEF_ROWS);
   write_gaps(&page, report, BRIEF_ROWS);
 }
