@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "preload/clock.h"
 #include "preload/environment.h"
 #include "preload/record/failures.h"
 #include "preload/record/gaps.h"
@@ -136,6 +137,7 @@ OUT_OF_LINE static bool count_outcome(struct call *call, int status) {
 }
 
 OUT_OF_LINE void call_count_slowly(struct call *call, int status) {
+  clock_check_call(&call->start, &call->ticks);
   if (call->outer_levels) {
     if (status && call->requested_bytes) call->outermost->requested_bytes = call->requested_bytes;
     return;

@@ -2,6 +2,7 @@
 
 #include "preload/housekeeping.h"
 #include "preload/options.h"
+#include "preload/record/communication.h"
 #include "preload/record/gaps.h"
 #include "preload/record/thread_record.h"
 #include "preload/store/store.h"
@@ -32,6 +33,7 @@ static void begin(void *unused) {
   if (!first) return;
   calls_write_held();
   gaps_write_held();
+  communication_write_held();
   housekeeping_add_isolated(heartbeat, HEARTBEAT_MS);
 }
 

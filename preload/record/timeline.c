@@ -8,6 +8,10 @@
 
 #include "preload/store/store.h"
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 // Linux 5.14; older kernels refuse it, which does no harm
+#endif
+
 // Asked of the kernel once in a while only: a block is filled every few microseconds at worst.
 static void name_owner(struct profile_block *block, const struct profile_block *previous) {
   enum { BLOCKS_BETWEEN_ASKING = 64 };

@@ -134,6 +134,7 @@ static struct process_row *add_process(struct source *source) {
       .has_timeline = header->timeline_size,
       .run = header->run,
       .job = header->job,
+      .batch = header->batch,
       .start_unix_ns = header->start_unix_ns,
       .totals = {.wall_ms = larger(profile_wall_ms(profile) - window_start_ms, 0),
                  .peak_bytes = header->usage.peak_bytes,

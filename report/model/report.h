@@ -191,8 +191,8 @@ struct process_row {
   int exit_status;        // -1 if unknown
   double window_start_ms; // 0, unless the figures are of a window: wall_ms is then its length
   bool has_timeline;
-  uint64_t run, job; // as in the profile's header
-  size_t run_index;  // the same for the processes of one run, counted from 0
+  uint64_t run, job, batch; // as in the profile's header
+  size_t run_index;         // the same for the processes of one run, counted from 0
   uint64_t start_unix_ns;
   struct totals totals;
   struct memory_series series;

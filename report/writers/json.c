@@ -184,6 +184,7 @@ static const struct json_table *const tables[] = {
     OWN("ranges", ROWS, ranges, range_value),
     OWN("groups", NAMED_VALUES, groups, group_value),
     &json_host_samples,
+    &json_sampling,
     &json_collectives,
     &json_history,
     OWN("findings", ROWS, findings, finding_value),

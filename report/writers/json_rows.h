@@ -52,4 +52,4 @@ struct json_table {
 extern const struct json_table json_verdict, json_steady, json_time, json_threads, json_in_progress,
     json_lines, json_history;
 extern const struct json_table json_objects, json_pools, json_pooled, json_steps, json_host_samples,
-    json_collectives;
+    json_sampling, json_collectives;
