@@ -24,7 +24,7 @@ def handler(row: Communication) -> str:
     function = row.function
     real = f"((type_of_{function.symbol} *)call->real)({listed(function.arguments)})"
     return f"""
-HOT_PATH int on_{function.symbol}({listed(["struct call *call"], function.parameters)}) {{
+int on_{function.symbol}({listed(["struct call *call"], function.parameters)}) {{
   if (!communication_is_recorded(call)) return {real};
   {row.before}
   struct communication communication = {{{row.operation or "0"}}};
