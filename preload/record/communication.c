@@ -84,7 +84,7 @@ static uint64_t booked_ticks(const struct profile_thread *record) {
   return sum;
 }
 
-HOT_PATH void communication_start(struct call *call, struct communication *communication) {
+OUT_OF_LINE void communication_start(struct call *call, struct communication *communication) {
   struct thread *thread = call->thread;
   struct communication_row *row =
       thread->communication ? map_get(&thread->communication->rows, (uintptr_t)call->function)
@@ -119,8 +119,8 @@ OUT_OF_LINE static void record_slowly(struct call *call, const struct communicat
   if (now >= thread->next_flush_tick) thread_record_refresh(thread, now);
 }
 
-HOT_PATH void communication_end(struct call *call, const struct communication *communication,
-                                bool failed) {
+OUT_OF_LINE void communication_end(struct call *call, const struct communication *communication,
+                                   bool failed) {
   uint64_t end = ticks_now();
   call->saved_errno = *thread_errno;
   call->ticks = end > call->start ? end - call->start : 0;
