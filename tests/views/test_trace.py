@@ -66,6 +66,12 @@ def test_arrows_lead_from_each_call_to_its_command(trace):
     assert commands_outside_their_waits(timeline) == []
 
 
+def test_transfers_carry_their_bytes_and_launches_their_shapes(trace):
+    timeline = Timeline(trace(SOLVER, 300, env=ON).directory)  # enough to cross many blocks' ends
+    assert [each["args"] for each in timeline.where(cat="transfer")] == [{"bytes": 8192}] * 600
+    assert [each["args"] for each in timeline.where(cat="kernel")] == [{"items": "1024x1x1"}] * 600
+
+
 def test_memory_is_a_counter(trace):
     counters = Timeline(trace(SOLVER, 1, env=ON).directory).where(ph="C", name="opencl memory")
     assert [each["args"]["bytes"] / MIB for each in counters] == [4, 8, 24, 8, 9, 5, 1]
@@ -157,9 +163,10 @@ def test_a_full_ring_keeps_the_moments_before_a_kill(trace):
     assert "unfinished" in timeline.where(name="process_name")[0]["args"]["name"]
 
     made = sum(each["count"] for each in run.report["calls"]) - 2  # the listing calls
-    made += 2 * 1000 + 1 + 5  # commands; allocations and frees
-    kept = len(timeline.slices) + len(timeline.where(ph="C"))
-    assert f"oldest {made - kept:,} events" in timeline.notices
+    made += 3 * 1000 + 1 + 5  # commands and their bytes; allocations and frees
+    kept = len(timeline.slices) + len(timeline.where(ph="C")) + len(timeline.where(cat="transfer"))
+    # A thread's oldest event can be the bytes of a command that was lost.
+    assert any(f"oldest {made - kept - odd:,} events" in timeline.notices for odd in range(3))
     assert timeline.gaps == {"timeline_dropped"}
 
 

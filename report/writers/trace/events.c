@@ -9,7 +9,7 @@
 
 #define APPEND(at, literal) ((at) = mempcpy(at, literal, sizeof(literal) - 1))
 
-enum { FIELDS_ROOM = 320 }; // for all of an event but its name
+enum { FIELDS_ROOM = 448 }; // for all of an event but its name
 
 const char *event_quoted(struct arena *arena, const char *text) {
   json_t *value = json_of_text(text);
@@ -81,6 +81,12 @@ void event_slice(struct event_stream *stream, const struct slice *slice) {
   }
   if (slice->status) {
     at = append_number(APPEND(at, ",\"args\":{\"status\":"), slice->status);
+    *at++ = '}';
+  } else if (slice->bytes) {
+    at = append_unsigned(APPEND(at, ",\"args\":{\"bytes\":"), slice->bytes);
+    *at++ = '}';
+  } else if (slice->shape) {
+    at = stpcpy(APPEND(at, ",\"args\":{"), slice->shape);
     *at++ = '}';
   }
   finish(stream, fields, at);

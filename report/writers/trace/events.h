@@ -20,7 +20,10 @@ struct slice {
   int64_t tid, start_ns, end_ns;
   uint64_t arrow; // the same at both ends of one; 0 for none
   bool arrow_ends;
-  int64_t status; // shown unless 0
+  // At most one of these is shown, if it is not 0:
+  int64_t status;
+  uint64_t bytes;
+  const char *shape; // members of a JSON object
 };
 
 const char *event_quoted(struct arena *arena, const char *text);

@@ -44,27 +44,38 @@ static struct traced_device *device_of(struct subjects *subjects, const struct p
   return device;
 }
 
+static const char *shape_members(struct arena *arena, const struct launch_shape *shape) {
+  const uint32_t *grid = shape->grid, *block = shape->block;
+  if (!grid[0]) return NULL;
+  if (!block[0]) return arena_printf(arena, "\"items\":\"%ux%ux%u\"", grid[0], grid[1], grid[2]);
+  return arena_printf(arena, "\"grid\":\"%ux%ux%u\",\"block\":\"%ux%ux%u\"", grid[0], grid[1],
+                      grid[2], block[0], block[1], block[2]);
+}
+
 static struct subject command_subject(struct subjects *subjects, profile_ref ref) {
   struct profile_work work;
   if (!PROFILE_READ(subjects->profile, ref, RECORD_WORK, &work)) return (struct subject){0};
   struct traced_device *device = device_of(subjects, &work);
   if (work.kind != WORK_KERNEL)
-    return (struct subject){direction_name(work.kind), "transfer", device};
+    return (struct subject){direction_name(work.kind),
+                            work.kind == WORK_GRAPH ? "kernel" : "transfer", .device = device};
   return (struct subject){demangle(subjects->arena, text_at(subjects, work.name), true), "kernel",
-                          device};
+                          device, shape_members(subjects->arena, &work.shape)};
 }
 
 static struct subject read_subject(struct subjects *subjects, const struct profile_event *event) {
   const struct profile *profile = subjects->profile;
   struct profile_calls calls;
   struct profile_range range;
-  if (event->kind == EVENT_COMMAND) return command_subject(subjects, event->subject);
+  if (event->kind == EVENT_COMMAND || event->kind == EVENT_BYTES)
+    return command_subject(subjects, event->subject);
   if (event->kind == EVENT_CALL && PROFILE_READ(profile, event->subject, RECORD_CALLS, &calls))
-    return (struct subject){text_at(subjects, calls.name), "call", NULL};
+    return (struct subject){text_at(subjects, calls.name), .category = "call"};
   if (event->kind == EVENT_RANGE && PROFILE_READ(profile, event->subject, RECORD_RANGE, &range))
-    return (struct subject){text_at(subjects, range.name), "range", NULL};
+    return (struct subject){text_at(subjects, range.name), .category = "range"};
   const char *api = event->kind == EVENT_MEMORY ? api_name(subjects, event->subject) : NULL;
-  return (struct subject){api ? arena_printf(subjects->arena, "%s memory", api) : NULL, "", NULL};
+  return (struct subject){api ? arena_printf(subjects->arena, "%s memory", api) : NULL,
+                          .category = ""};
 }
 
 const struct subject *subject_of(struct subjects *subjects, const struct profile_event *event) {

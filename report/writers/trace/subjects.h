@@ -18,6 +18,7 @@ struct subject {
   const char *name; // quoted
   const char *category;
   struct traced_device *device; // of a command
+  const char *shape;            // of a launch, for struct slice; NULL if unknown
 };
 
 struct subjects {

@@ -20,6 +20,13 @@ struct tick_set {
   size_t count;
 };
 
+struct traced_thread {
+  const char *name;
+  // A command is held back until the next event, which may give its bytes from another block.
+  struct profile_event command;
+  const struct subject *subject; // NULL if none is held
+};
+
 struct ring {
   struct report *report;
   struct event_stream *stream;
@@ -28,8 +35,10 @@ struct ring {
   struct subjects subjects;
   struct backlog backlog;
   struct tick_set calls, commands;
-  struct map thread_names;
-  double start_ns; // of the process, on the trace's axis
+  struct map threads_by_tid;
+  LIST(struct traced_thread) threads;
+  double start_ns;                     // of the process, on the trace's axis
+  double window_from_ns, window_to_ns; // what lies wholly outside is left out
   uint64_t unreadable_events;
 };
 
@@ -123,14 +132,26 @@ static void settle_clock(struct ring *ring, struct traced_device *device) {
   }
 }
 
-static void name_thread(struct ring *ring, const struct profile_block *block) {
+static struct traced_thread *thread_of(struct ring *ring, const struct profile_block *block) {
   uint64_t key = 1ULL << 32 | (uint32_t)block->tid;
-  const char *name = map_get(&ring->thread_names, key);
-  if (name && !strcmp(name, block->thread_name)) return;
-  if (!map_put(&ring->thread_names, key, arena_printf(&ring->arena, "%s", block->thread_name)))
-    out_of_memory();
-  event_label(ring->stream, "thread", block->tid, event_quoted(&ring->arena, block->thread_name),
-              0);
+  struct traced_thread *thread = map_get(&ring->threads_by_tid, key);
+  if (thread) return thread;
+  thread = arena_alloc(&ring->arena, sizeof *thread);
+  if (!map_put(&ring->threads_by_tid, key, thread)) out_of_memory();
+  LIST_ADD(&ring->arena, ring->threads, thread);
+  return thread;
+}
+
+static void name_thread(struct ring *ring, struct traced_thread *thread,
+                        const struct profile_block *block) {
+  if (thread->name && !strcmp(thread->name, block->thread_name)) return;
+  thread->name = arena_printf(&ring->arena, "%s", block->thread_name);
+  event_label(ring->stream, "thread", block->tid, event_quoted(&ring->arena, thread->name), 0);
+}
+
+static bool is_in_window(const struct ring *ring, const struct slice *slice) {
+  return (double)slice->end_ns >= ring->window_from_ns &&
+         (double)slice->start_ns <= ring->window_to_ns;
 }
 
 // Unlike in any other process of the trace.
@@ -140,8 +161,11 @@ static uint64_t arrow_from(const struct ring *ring, const struct tick_set *other
   return tick - ring->profile.header.start_tick + hash_pair(ring->stream->pid, 0);
 }
 
-static void print_command(struct ring *ring, const struct profile_event *event,
-                          const struct subject *subject) {
+static void print_held_command(struct ring *ring, struct traced_thread *thread, uint64_t bytes) {
+  const struct profile_event *event = &thread->command;
+  const struct subject *subject = thread->subject;
+  if (!subject) return;
+  thread->subject = NULL;
   const struct device_clock *clock = &subject->device->clock;
   struct slice slice = {.name = subject->name,
                         .category = subject->category,
@@ -149,18 +173,26 @@ static void print_command(struct ring *ring, const struct profile_event *event,
                         .end_ns =
                             on_axis(device_clock_to_host(clock, event->start + event->length)),
                         .arrow = arrow_from(ring, &ring->calls, event->value),
-                        .arrow_ends = true};
+                        .arrow_ends = true,
+                        .bytes = bytes,
+                        .shape = subject->shape};
   // The ring of a running program has moved on since the clock was settled.
   int64_t call_ns = event->value ? on_axis(tick_ns(ring, event->value)) : 0;
   if (slice.start_ns <= call_ns) slice.start_ns = call_ns + 1;
   if (slice.end_ns < slice.start_ns) slice.end_ns = slice.start_ns;
-  backlog_add(&ring->backlog, queue_of(&ring->subjects, subject->device, event->queue), &slice);
+  if (is_in_window(ring, &slice))
+    backlog_add(&ring->backlog, queue_of(&ring->subjects, subject->device, event->queue), &slice);
 }
 
 static void print_event(struct ring *ring, const struct profile_block *block,
                         const struct profile_event *event, const struct subject *subject) {
+  struct traced_thread *thread = thread_of(ring, block);
+  bool gives_bytes = event->kind == EVENT_BYTES && event->subject == thread->command.subject;
+  print_held_command(ring, thread, gives_bytes ? event->value : 0);
+  if (event->kind == EVENT_BYTES) return;
   if (event->kind == EVENT_COMMAND) {
-    print_command(ring, event, subject);
+    thread->command = *event;
+    thread->subject = subject;
     return;
   }
   struct slice slice = {.name = subject->name,
@@ -169,11 +201,12 @@ static void print_event(struct ring *ring, const struct profile_block *block,
                         .start_ns = on_axis(tick_ns(ring, event->start)),
                         .end_ns = on_axis(tick_ns(ring, event->start + event->length))};
   if (slice.end_ns < slice.start_ns) slice.end_ns = slice.start_ns;
+  if (!is_in_window(ring, &slice)) return;
   if (event->kind == EVENT_MEMORY) {
     event_bytes(ring->stream, subject->name, slice.start_ns, event->value);
     return;
   }
-  name_thread(ring, block);
+  name_thread(ring, thread, block);
   if (event->kind == EVENT_CALL) {
     slice.arrow = arrow_from(ring, &ring->commands, event->start);
     slice.status = (int64_t)event->value;
@@ -191,13 +224,14 @@ static void print_ring(struct ring *ring) {
   visit_events(ring, bound_clock);
   LIST_EACH (device, ring->subjects.devices) settle_clock(ring, device);
   visit_events(ring, print_event);
+  LIST_EACH (thread, ring->threads) print_held_command(ring, thread, 0);
   backlog_flush(&ring->backlog);
   if (ring->unreadable_events)
     report_add_gap(ring->report, "timeline_unreadable",
                    "%s events of pid %d name nothing in its profile, and are left out",
                    count_words((double)ring->unreadable_events).text, ring->profile.header.pid);
   map_clear(&ring->subjects.known);
-  map_clear(&ring->thread_names);
+  map_clear(&ring->threads_by_tid);
 }
 
 static const char *process_label(struct arena *arena, const struct process_row *process) {
@@ -222,7 +256,12 @@ static void print_process(struct report *report, struct event_stream *stream, si
   const struct process_row *process = report->processes.rows[index];
   struct ring ring = {.report = report,
                       .stream = stream,
-                      .start_ns = (double)(process->start_unix_ns - origin_unix_ns)};
+                      .start_ns = (double)(process->start_unix_ns - origin_unix_ns),
+                      .window_to_ns = INFINITY};
+  if (process->window_start_ms > 0) {
+    ring.window_from_ns = ring.start_ns + process->window_start_ms * 1e6;
+    ring.window_to_ns = ring.window_from_ns + process->totals.wall_ms * 1e6;
+  }
   if (!profile_open(&ring.profile, process->path)) {
     report_add_gap(report, "timeline_unreadable", "%s: %s", process->path, ring.profile.error);
     return;
