@@ -36,21 +36,49 @@ static void print_frame(FILE *out, const json_t *frame) {
             json_integer_value(json_object_get(frame, "address")));
 }
 
-// A stack reads "inner < outer", a list of names "one two", and a version "8.6".
-static void put_list(struct sheet *sheet, const json_t *list) {
-  char *text;
-  size_t length, index;
-  FILE *out = allocated(open_memstream(&text, &length));
-  const json_t *item;
-  json_array_foreach(list, index, item) {
-    if (index) fputs(json_is_object(item) ? " < " : json_is_string(item) ? " " : ".", out);
-    if (json_is_object(item))
-      print_frame(out, item);
-    else if (json_is_string(item))
-      fputs(json_string_value(item), out);
-    else
-      fprintf(out, "%lld", json_integer_value(item));
+static void print_value(FILE *out, const char *key, const json_t *value);
+
+// As "grid=64x1x1 count=5", without what is unknown.
+static void print_members(FILE *out, const json_t *object) {
+  const char *key, *separator = "";
+  json_t *value;
+  json_object_foreach((json_t *)object, key, value) {
+    if (json_is_null(value)) continue;
+    fprintf(out, "%s%s=", separator, key);
+    print_value(out, key, value);
+    separator = " ";
   }
+}
+
+static bool is_frame(const json_t *value) { return json_object_get(value, "module"); }
+
+static const char *separator_in(const char *key, const json_t *item) {
+  if (json_is_object(item)) return is_frame(item) ? " < " : " | ";
+  if (!strcmp(key, "grid") || !strcmp(key, "block")) return "x";
+  if (!strcmp(key, "compute_capability")) return ".";
+  return strcmp(key, "saving_ms") ? " " : " to ";
+}
+
+static void print_value(FILE *out, const char *key, const json_t *value) {
+  size_t index;
+  const json_t *item;
+  if (json_is_array(value)) json_array_foreach(value, index, item) {
+      if (index) fputs(separator_in(key, item), out);
+      print_value(out, key, item);
+    }
+  else if (json_is_object(value))
+    (is_frame(value) ? print_frame : print_members)(out, value);
+  else if (json_is_string(value))
+    fputs(json_string_value(value), out);
+  else
+    json_dumpf(value, out, JSON_STYLE);
+}
+
+static void put_list(struct sheet *sheet, const char *key, const json_t *list) {
+  char *text;
+  size_t length;
+  FILE *out = allocated(open_memstream(&text, &length));
+  print_value(out, key, list);
   if (fclose(out)) out_of_memory();
   put_text(sheet, text);
   free(text);
@@ -72,7 +100,7 @@ static void put_cells(struct sheet *sheet, json_t *row, bool is_heading) {
     else if (json_is_string(value))
       put_text(sheet, json_string_value(value));
     else if (json_is_array(value))
-      put_list(sheet, value);
+      put_list(sheet, key, value);
     else if (!json_is_null(value))
       json_dumpf(value, sheet->out, JSON_STYLE);
   }

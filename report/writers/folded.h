@@ -5,7 +5,7 @@
 
 #include "report/model/report.h"
 
-#define FOLDED_WEIGHTS "peak leaked allocated time"
+#define FOLDED_WEIGHTS "peak leaked allocated time device idle"
 
 // One of FOLDED_WEIGHTS: what the number after each stack stands for.
 extern const char *folded_weight;

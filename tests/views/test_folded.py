@@ -1,6 +1,6 @@
 import pytest
 
-from harness import built, gputrace, line_of
+from harness import built, gputrace, line_of, row
 
 SOLVER = built("views/solver")
 MIB = 1 << 20
@@ -38,6 +38,21 @@ def test_each_weight_has_its_own_stacks(trace):
     assert sum(waits) == pytest.approx(
         run.report["total"]["sync"]["host_wait_time_ms"] * 1000, abs=2
     )
+
+
+def test_time_goes_to_the_line_that_spent_it(trace):
+    """Calls from two lines reach the driver through one helper."""
+    run = trace(built("views/puppet"), input="early 300\nlate 1\n")
+    for weight, field in [("time", "host_ms"), ("device", "device_ms"), ("idle", "idle_before_ms")]:
+        stacks = folded(run.directory, "--weight", weight)
+        total_us = 1000 * sum(each[field] or 0 for each in run.report["lines"])
+        assert sum(stacks.values()) == pytest.approx(total_us, abs=len(run.report["lines"]))
+    (late,) = [
+        us
+        for stack, us in folded(run.directory, "--weight", "device").items()
+        if f"main (puppet.c:{line_of('views/puppet.c', 'late steps')})" in stack
+    ]
+    assert late == pytest.approx(1000 * row(run.report["kernels"], name="late")["time_ms"], abs=1)
 
 
 def test_a_name_cannot_add_frames_or_lines(trace, tmp_path):
