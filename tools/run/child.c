@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -19,11 +20,13 @@ static bool needs_forwarding(const siginfo_t *signal, pid_t child) {
   return signal->si_pid != child;
 }
 
-static int wait_forwarding(pid_t child, const sigset_t *awaited) {
+static int wait_forwarding(pid_t child, const sigset_t *awaited, child_timer *timer, void *data) {
   int status = 0;
   while (!waitpid(child, &status, WNOHANG)) {
     siginfo_t signal;
-    int number = sigwaitinfo(awaited, &signal);
+    double ms = timer ? timer(data) : -1;
+    struct timespec timeout = {(time_t)(ms / 1e3), (long)(fmod(ms, 1e3) * 1e6)};
+    int number = sigtimedwait(awaited, &signal, ms < 0 ? NULL : &timeout);
     if (number > 0 && number != SIGCHLD && needs_forwarding(&signal, child)) kill(child, number);
   }
   // What ended the child must not cut its report short.
@@ -31,7 +34,7 @@ static int wait_forwarding(pid_t child, const sigset_t *awaited) {
   return status;
 }
 
-int child_run(char **command, int *status) {
+int child_run(char **command, int *status, child_timer *timer, void *data) {
   sigset_t awaited, callers_mask;
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGCHLD);
@@ -54,7 +57,7 @@ int child_run(char **command, int *status) {
   close(failure[1]);
   if (child > 0 && read(failure[0], &error, sizeof error) != sizeof error) error = 0;
   close(failure[0]);
-  if (child > 0) *status = wait_forwarding(child, &awaited);
+  if (child > 0) *status = wait_forwarding(child, &awaited, timer, data);
   sigprocmask(SIG_SETMASK, &callers_mask, NULL);
   return error;
 }

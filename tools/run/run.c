@@ -1,4 +1,5 @@
 // gputrace run
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,16 +14,20 @@
 #include "preload/options.h"
 #include "report/model/merge.h"
 #include "report/writers/text.h"
+#include "tools/clock.h"
+#include "tools/duration.h"
 #include "tools/load.h"
 #include "tools/run/child.h"
 #include "tools/run/library.h"
 #include "tools/run/obstacle.h"
+#include "tools/run/window.h"
 #include "tools/verb.h"
 
-enum { FLAG_ROOM = 32, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+enum { FLAG_ROOM = 48, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
 static struct arena arena;
-static struct flag flags[FLAG_ROOM]; // one for each of option_rows
+static struct flag flags[FLAG_ROOM]; // one for each of option_rows, and then own_flags
+static struct run_window window;
 
 static void set_variable(const char *variable, const char *value) {
   if (setenv(variable, value, 1)) out_of_memory();
@@ -40,12 +45,33 @@ static void take_no_device_time(const struct flag *flag, const char *value) {
   set_variable("GPUTRACE_DEVICE_TIME", "off");
 }
 
+static void take_delay(const struct flag *flag, const char *value) {
+  window.delay_ms = duration_ms(flag->name, value);
+}
+
+static void take_duration(const struct flag *flag, const char *value) {
+  window.length_ms = window_length_ms(flag->name, value);
+}
+
+static const struct flag own_flags[] = {
+    {.name = "no-device-time",
+     .implied_value = "off",
+     .help = "the same as --device-time off",
+     .take = take_no_device_time},
+    {.name = "delay",
+     .argument = "DURATION",
+     .help = "leave this much of the run's start out of the report, such as 30s or 5m",
+     .take = take_delay},
+    {.name = "duration",
+     .argument = "DURATION",
+     .help = "report only this much, from the delay on; the program still runs to its end",
+     .take = take_duration},
+};
+
 static void prepare(void) {
-  flags[option_row_count] = (struct flag){.name = "no-device-time",
-                                          .implied_value = "off",
-                                          .help = "the same as --device-time off",
-                                          .take = take_no_device_time};
-  for (size_t i = 0; i < option_row_count && i + 2 < FLAG_ROOM; i++) {
+  assert(option_row_count + sizeof own_flags / sizeof *own_flags < FLAG_ROOM);
+  memcpy(flags + option_row_count, own_flags, sizeof own_flags);
+  for (size_t i = 0; i < option_row_count; i++) {
     const struct option_row *row = &option_rows[i];
     flags[i] = (struct flag){.name = row->flag,
                              .letter = row->letter,
@@ -82,6 +108,7 @@ static bool can_hold_profiles(const char *directory) {
   enum { SMALL_PROFILE = 64 << 10 };
   char *existing = arena_printf(&arena, "%s", absolute(directory));
   while (access(existing, F_OK) && errno == ENOENT && existing[1]) existing = dirname(existing);
+  if (access(existing, R_OK)) return false; // they could be written, but not listed
   char *trial = arena_printf(&arena, "%s/.gputrace-XXXXXX", existing);
   int descriptor = mkostemp(trial, O_CLOEXEC);
   if (descriptor < 0) return false;
@@ -138,10 +165,14 @@ static void print_report(struct report *report, const char *directory) {
   fflush(stderr);
 }
 
-static void report_on(const char *program, const char *directory, uint64_t run, int status) {
+static void tell_of_signal(const char *program, int status) {
   if (WIFSIGNALED(status))
     notice("%s was ended by signal %d (%s)", program, WTERMSIG(status),
            strsignal(WTERMSIG(status)));
+}
+
+static void report_on(const char *program, const char *directory, uint64_t run, int status) {
+  tell_of_signal(program, status);
   struct report *report = report_load_run(directory, run);
   if (report)
     print_report(report, directory);
@@ -150,18 +181,33 @@ static void report_on(const char *program, const char *directory, uint64_t run, 
   report_destroy(report);
 }
 
+// The status is ours then, so the program's is told.
+static void refuse_window(const char *why, const char *program, const char *directory, int status) {
+  tell_of_signal(program, status);
+  if (WIFEXITED(status) && WEXITSTATUS(status))
+    notice("%s exited with status %d", program, WEXITSTATUS(status));
+  fail("%s; any profiles of the whole run are in %s", why, absolute(directory));
+}
+
 static int run(int count, char **command) {
   if (!count) fail("run needs a program; see gputrace run --help");
   struct options chosen = read_options();
   const char *directory = arena_printf(&arena, "%s", chosen.directory ?: ".");
   set_variable("GPUTRACE_DIR", absolute(directory));
+  // Someone is watching this run, so CUPTI may start even in a program that has its own.
+  set_variable("GPUTRACE_LAUNCHED", "1");
   // Where no profile can be kept, each process's own summary is all that there will be.
   bool reports = chosen.summary && can_hold_profiles(directory);
   if (reports) set_variable("GPUTRACE_SUMMARY", "off");
+  bool has_window = run_window_is_wanted(&window);
+  if (has_window && !can_hold_profiles(directory))
+    fail("a window is made from profiles, and none can be kept in %s", directory);
   library_preload(&arena);
-  uint64_t this_run = new_run();
+  uint64_t this_run = window.run = new_run();
+  window.directory = directory;
+  window.launched_ms = clock_ms(CLOCK_MONOTONIC);
 
-  int status, error = child_run(command, &status);
+  int status, error = child_run(command, &status, has_window ? run_window_advance : NULL, &window);
   if (error) {
     notice("cannot run %s: %s%s", command[0], strerror(error),
            error == ENOENT ? likely_slip(command[0], &chosen) : "");
@@ -170,6 +216,8 @@ static int run(int count, char **command) {
   // Whatever becomes of the report, the status is the program's.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
+  const char *no_window = has_window ? run_window_finish(&window) : NULL;
+  if (no_window) refuse_window(no_window, command[0], directory, status);
   if (reports) report_on(command[0], directory, this_run, status);
   child_imitate_end(status);
 }
@@ -181,7 +229,10 @@ const struct verb run_verb = {
     .description =
         "Traces the program and its children. However it ends, prints one merged report of just "
         "those processes to standard error, and then ends as the program did.\n"
-        "Each flag sets one of the library's variables, which work without this command too.",
+        "With --delay or --duration, the report and the saved profiles are of that window alone, "
+        "and those of the whole run stay beside them as NAME.whole. If the program ends too early "
+        "for the window, the status is 2.\n"
+        "Each other flag sets one of the library's variables, which work without this command too.",
     .flags = flags,
     .run = run,
     .prepare = prepare,

@@ -1,0 +1,26 @@
+// `run --delay` and `--duration`: the window, from its flags to its profiles.
+#pragma once
+
+#include "tools/window.h"
+
+struct run_window {
+  double delay_ms, length_ms; // 0 where not given
+  const char *directory;
+  uint64_t run;
+  double launched_ms;
+
+  enum { WINDOW_AHEAD, WINDOW_OPEN, WINDOW_CLOSED } state;
+  struct live_window live;
+  const char *error;
+};
+
+static inline bool run_window_is_wanted(const struct run_window *window) {
+  return window->delay_ms > 0 || window->length_ms > 0;
+}
+
+// A child_timer, whose data is the window.
+double run_window_advance(void *window);
+
+// After the program has ended: puts the window's profiles in the place of the run's, which stay
+// beside them as NAME.whole. Returns NULL, or why there is no window, with the run's left alone.
+const char *run_window_finish(struct run_window *window);
