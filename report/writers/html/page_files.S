@@ -13,6 +13,7 @@
 .section .rodata
 text html_page, page.html
 text html_style, page.css
-text html_script, basics.js, tables.js, charts.js, stacks.js, page.js
+text html_script, basics.js, tables.js, bars.js, plots.js, stacks.js, \
+  report.js, time.js, memory.js, page.js
 
 .section .note.GNU-stack, "", %progbits

@@ -26,6 +26,7 @@ const refill = (node, ...children) => (node.replaceChildren(), fill(node, {}, ch
 const card = (title, ...children) =>
   element("div.card", {}, title && element("h3", {}, title), children);
 const caption = (...children) => element("p.caption", {}, children);
+const tile = (label, words) => element("div.card", {}, quiet(label), element("b", {}, words));
 const quiet = (text) => element("span.quiet", {}, text);
 
 const tip = document.body.appendChild(element("div.tip", { hidden: "" }));
@@ -51,6 +52,9 @@ const spaced = (key) => key.replaceAll("_", " ");
 
 // What was not measured is null, and shows as a dash.
 const measured = (words) => (value) => ((value ?? null) === null ? "–" : words(value));
+// Marks an estimate: every value, or that of a row in which `flag` is set.
+const about = (words, flag) => (value, row) =>
+  (value && (!flag || row[flag]) ? "about " : "") + words(value);
 const threeDigits = (value) => value.toFixed(value < 9.995 ? 2 : value < 99.95 ? 1 : 0);
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 

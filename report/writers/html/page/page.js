@@ -1,16 +1,4 @@
-// The sections of the report, from the data that report/writers/html/data.c writes.
-
-const report = JSON.parse(document.getElementById("data").textContent);
-for (const stack of report.stacks) stack.frames = stack.frames.map((i) => report.frames[i]);
-for (const row of [...report.findings, ...report.allocations]) row.stack = report.stacks[row.stack];
-report.devices.forEach((device, index) => (device.index = index));
-
-const { processes, kernels, transfers } = report;
-const total = Object.fromEntries(report.summaries.flatMap((summary) => summary.fields)
-  .map((field) => [field.key, field.value]));
-const apiColumn = report.apis.length > 1 && textColumn("API", "api");
-const hostParts = (times) => times.map((ms, i) => ({ name: report.time_parts[i], ms, colour: i }));
-const distinct = (rows, key) => [...new Set(rows.map((row) => row[key]))];
+// The heading, the other sections, and their order.
 
 function heading() {
   const [first] = processes, hosts = distinct(processes, "host");
@@ -18,14 +6,17 @@ function heading() {
   const notExited = processes.filter((each) => each.state !== "exited");
   const states = distinct(notExited, "state").map((state) => processes.length === 1 ? state :
     `${countWords(notExited.filter((each) => each.state === state).length)} ${state}`);
-  const tile = (label, words) => element("div.card", {}, quiet(label), element("b", {}, words));
+  const { steady } = report, ofKernels = (words) => (kernelsEstimated ? about(words) : words);
   document.title = `${first.command} · gputrace`;
   return element("header", {},
-    element("h1.clipped", { title: first.command }, first.command),
+    element(`h1.${verdict.bound === "stuck" ? "stuck" : ""}`, {}, verdict.message),
+    verdict.detail && element("p.detail", {}, verdict.detail),
+    element("p.command.code.clipped", { title: first.command }, first.command),
     element("p.quiet", {}, [
       processes.length > 1 ? counted(processes.length, "process", "processes") : `pid ${first.pid}`,
       report.run_count > 1 && `${report.run_count} separate runs`,
       ...states,
+      isWindow && `a window, from ${timeWords(report.window_start_ms)} into the run`,
       hosts.length > 1 ? counted(hosts.length, "host") : hosts[0],
       report.apis.join(", "),
       `${new Date(started).toISOString().slice(0, 16).replace("T", " ")} UTC`,
@@ -33,11 +24,17 @@ function heading() {
     element("div.tiles", {},
       tile(processes.length > 1 ? "Longest wall time" : "Wall time",
         timeWords(most(processes, (each) => each.wall_ms))),
-      tile("Kernel time", timeWords(total.total_execution_time_ms)),
-      tile("Device busy", unitWords.percent(total.gpu_utilization)),
+      tile("Kernel time", ofKernels(timeWords)(total.total_execution_time_ms)),
+      tile(steady && !isWindow ? "Busy when steady" : "Device busy",
+        ofKernels(unitWords.percent)(steady ? steady.utilization : total.gpu_utilization)),
       tile("Launches", countWords(total.kernel_submissions)),
       tile("Copied", bytesWords(total.total_bytes_transferred)),
       tile("Peak memory", bytesWords(total.peak_memory_usage))));
+}
+
+function savingWords(row) {
+  const ends = new Set([row.least_saving_ms, row.most_saving_ms].map((ms) => timeWords(ms)));
+  return `A fix would save about ${[...ends].join(" to ")}.`;
 }
 
 function findingsSection() {
@@ -45,6 +42,7 @@ function findingsSection() {
   const finding = (row) => element(`div.card.finding.${row.severity}`, {},
     element("code.rule", {}, `${row.severity}: ${row.rule}`),
     element("p.message", {}, row.message),
+    row.most_saving_ms > 0 && element("p.saving", {}, savingWords(row)),
     element("p.quiet", {}, row.advice),
     stackView(row.stack, row.sampled && "sampled"));
   const draw = (limit) => refill(list, report.findings.slice(0, limit).map(finding),
@@ -54,65 +52,54 @@ function findingsSection() {
   return report.findings.length ? draw(FIRST_FINDINGS) : card(null, "Nothing stands out.");
 }
 
-function deviceParts() {
-  const timed = [
-    ...kernels.map((row) => ({ name: row.name, ms: row.time_ms })),
-    ...transfers.map((row) => ({ name: `${spaced(row.direction)} transfers`, ms: row.time_ms })),
-  ].filter((part) => part.ms > 0).sort((a, b) => b.ms - a.ms);
-  const rest = timed.length > SERIES_COLOURS ? timed.splice(REST_COLOUR) : [];
-  if (rest.length)
-    timed.push({ name: counted(rest.length, "other"), ms: sum(rest, (part) => part.ms) });
-  return timed.map((part, i) => ({ ...part, colour: i }));
+function variantWords({ grid, block, count, time_ms: ms }) {
+  const size = !grid ? "other shapes" :
+    block ? `${grid.join("×")} blocks of ${block.join("×")}` : `${grid.join("×")} items`;
+  return `${size}: ${counted(count, "launch", "launches")}, ${timeWords(ms)}`;
 }
 
-function timeSection() {
-  const onDevice = deviceParts();
-  return element("div.columns", {},
-    card("On the host", breakdown(hostParts(report.time_ms)),
-      caption("Summed over threads and processes.")),
-    card("On the device", onDevice.length ? breakdown(onDevice) : quiet("No command was timed.")));
-}
-
-function memorySection() {
-  const { series, allocations } = report;
-  const others = processes.filter((each) => each.peak_bytes).length - series.length;
-  return [
-    series.length && card("Live bytes over time", memoryPlot(series),
-      series.length > 1 && colourKey(series.map((each) => each.name)),
-      others > 0 &&
-        caption(`${counted(others, "process", "processes")} with no higher peak not drawn.`)),
-    flameCard(allocations),
-    tableCard("Allocations", allocations, [
-      { ...textColumn("From", (row) => stackWords(row.stack), "wide"),
-        show: (_, row) => stackView(row.stack) ?? quiet("no stack") },
-      textColumn("Call", "function", "code"),
-      textColumn("Kind", "kind"),
-      report.devices.length > 1 && numberColumn("Device", "device", countWords),
-      numberColumn("Count", "count", countWords),
-      numberColumn("Bytes", "bytes", bytesWords),
-      numberColumn("Live", "live_bytes", bytesWords),
-      shareColumn("At the peak", "bytes_at_peak", bytesWords, allocations),
-    ]),
-  ];
+// The full name and the shapes are put in only when it is opened.
+function kernelView(row) {
+  const SHAPES_SHOWN = 8, programs = distinct(row.variants, "program").length;
+  const details = () => element("ol", {},
+    [row.name !== row.short_name && row.name, row.operator && `in ${row.operator}`,
+     programs > 1 && `from ${programs} different programs`,
+     ...row.variants.slice(0, SHAPES_SHOWN).map(variantWords)]
+      .filter(Boolean).map((words) => element("li", {}, words)));
+  const open = ({ target }) => target.childElementCount === 1 && target.append(details());
+  return element("details.stack", { toggle: open },
+    element("summary", { title: row.name }, row.short_name));
 }
 
 const kernelsSection = () => tableCard("", kernels, [
-  nameColumn("Kernel", "name"), apiColumn,
+  { ...textColumn("Kernel", (row) => `${row.short_name} ${row.name}`, "code.wide"),
+    show: (_, row) => kernelView(row) },
+  apiColumn,
   numberColumn("Launches", "count", countWords),
   kernels.some((row) => row.timed !== row.count) && numberColumn("Timed", "timed", countWords),
-  numberColumn("Mean", (row) => ratio(row.time_ms, row.timed), timeWords),
-  numberColumn("Min", "min_ms", timeWords),
-  numberColumn("Max", "max_ms", timeWords),
-  shareColumn("Device time", "time_ms", timeWords, kernels),
+  ...[["Median", "median_ms"], ["95th", "p95_ms"], ["First", "first_ms"], ["Min", "min_ms"],
+      ["Max", "max_ms"]].map(([label, key]) =>
+    kernels.some((row) => row[key] !== null) && numberColumn(label, key, timeWords)),
+  shareColumn("Device time", "time_ms", about(timeWords, "estimated"), kernels),
 ]);
 
 const transfersSection = () => tableCard("", transfers, [
   textColumn("Direction", (row) => spaced(row.direction), "wide"), apiColumn,
   numberColumn("Count", "count", countWords),
   numberColumn("Bytes", "bytes", bytesWords),
+  transfers.some((row) => row.moved_bytes !== null) &&
+    numberColumn("Moved by mapping", "moved_bytes", bytesWords),
   numberColumn("Mean size", (row) => ratio(row.bytes, row.count), bytesWords),
   numberColumn("Bandwidth", "gb_s", unitWords.gb_s),
-  shareColumn("Device time", "time_ms", timeWords, transfers),
+  shareColumn("Device time", "time_ms", about(timeWords, "estimated"), transfers),
+]);
+
+const collectivesSection = () => tableCard("", report.collectives, [
+  nameColumn("Function", "name"),
+  textColumn("Library", (row) => row.api.toUpperCase()),
+  numberColumn("Calls", "count", countWords),
+  numberColumn("Bytes", "bytes", bytesWords),
+  shareColumn("Time", "time_ms", timeWords, report.collectives),
 ]);
 
 const callsSection = () => tableCard("", report.calls, [
@@ -129,7 +116,10 @@ const rangesSection = () => tableCard("", report.ranges, [
   numberColumn("Launches", "kernel_submissions", countWords),
   numberColumn("Copied", "bytes_transferred", bytesWords),
   numberColumn("Allocated", "bytes_allocated", bytesWords),
+  numberColumn("Median", "median_ms", timeWords),
+  numberColumn("95th", "p95_ms", timeWords),
   numberColumn("Host time", "time_ms", timeWords),
+  numberColumn("Device time", "device_ms", kernelsEstimated ? about(timeWords) : timeWords),
 ]);
 
 function spreadCard() {
@@ -149,24 +139,20 @@ function spreadCard() {
 
 function processesSection() {
   if (processes.length < 2) return null;
-  const hostTime = (row) => sum(row.time_ms, (ms) => ms), longest = most(processes, hostTime);
   const varies = (key) => distinct(processes, key).length > 1;
-  const numbered = (label, key) =>
-    ({ ...numberColumn(label, key, measured(String)), ascends: true });
   return [spreadCard(), tableCard("Side by side", processes, [
-    report.run_count > 1 && numbered("Run", "run"),
-    varies("rank") && numbered("Rank", "rank"),
+    report.run_count > 1 && idColumn("Run", "run"),
+    varies("rank") && idColumn("Rank", "rank"),
     textColumn("Host", "host"),
-    numbered("Pid", "pid"),
+    idColumn("Pid", "pid"),
     varies("command") && nameColumn("Command", (row) => row.command.replace(/^\S*\//, "")),
     varies("state") && textColumn("State", "state"),
     numberColumn("Launches", "launches", countWords),
     numberColumn("Peak memory", "peak_bytes", bytesWords),
     numberColumn("Wall time", "wall_ms", timeWords),
     shareColumn("Kernel time", "kernel_ms", timeWords, processes),
-    { ...textColumn("Host time", hostTime, "wide"),
-      show: (_, row) => stackedBar(hostParts(row.time_ms), longest) },
-  ], colourKey(report.time_parts))];
+    hostTimeColumn(processes),
+  ], hostKey())];
 }
 
 const known = (property) => report.devices.some((device) => device[property] !== null);
@@ -195,7 +181,7 @@ const gapsSection = () => tableCard("", report.gaps, [
   textColumn("What is missing", "why", "wide.rest"),
 ]);
 
-function addSection(id, link, title, build) {
+function addSection({ id, link, title = link, build }) {
   const content = [build()].flat().filter(Boolean);
   if (!content.length) return;
   document.querySelector("nav").append(element("a", { href: `#${id}` }, link));
@@ -205,14 +191,31 @@ function addSection(id, link, title, build) {
 
 const members = report.spreads.length ? "Ranks" : "Processes";
 document.querySelector("main").append(heading());
-addSection("findings", "Findings", "Findings", findingsSection);
-addSection("time", "Time", "Where the time went", timeSection);
-addSection("processes", members, members, processesSection);
-addSection("memory", "Memory", "Memory", memorySection);
-addSection("kernels", "Kernels", "Kernels", kernelsSection);
-addSection("transfers", "Transfers", "Transfers", transfersSection);
-addSection("calls", "Calls", "API calls", callsSection);
-addSection("ranges", "Ranges", "NVTX ranges", rangesSection);
-addSection("devices", "Devices", "Devices", devicesSection);
-addSection("totals", "Totals", "Totals", summariesSection);
-addSection("gaps", `Gaps (${report.gaps.length})`, "What was not measured", gapsSection);
+// Sections that explain the verdict come before the others.
+const SECTIONS = [
+  { id: "kernels", link: "Kernels", build: kernelsSection, explains: ["kernels"] },
+  { id: "transfers", link: "Transfers", build: transfersSection, explains: ["transfers"] },
+  { id: "collectives", link: "Communication", build: collectivesSection,
+    explains: ["communication"] },
+  { id: "processes", link: members, build: processesSection, explains: ["communication", "stuck"] },
+  { id: "lines", link: "Lines", title: "Time by line", build: linesSection,
+    explains: [verdict.bound] },
+  { id: "steps", link: "Steps", build: stepsSection },
+  { id: "ranges", link: "Ranges", build: rangesSection },
+  { id: "threads", link: "Threads", build: threadsSection },
+  { id: "memory", link: "Memory", build: memorySection, explains: ["allocating"] },
+  { id: "calls", link: "Calls", title: "API calls", build: callsSection },
+  { id: "devices", link: "Devices", build: devicesSection },
+  { id: "totals", link: "Totals", build: summariesSection },
+];
+const explains = (section) => section.explains?.includes(verdict.bound);
+[
+  { id: "in_progress", link: "In progress", title: "Calls that had not returned",
+    build: inProgressSection },
+  { id: "time", link: "Time", title: "Where the time went", build: timeSection },
+  { id: "findings", link: "Findings", build: findingsSection },
+  ...SECTIONS.filter(explains),
+  ...SECTIONS.filter((section) => !explains(section)),
+  { id: "gaps", link: `Gaps (${report.gaps.length})`, title: "What was not measured",
+    build: gapsSection },
+].forEach(addSection);

@@ -1,6 +1,7 @@
 // Call stacks, one at a time and merged into a flame graph.
 //
 // A stack is {frames, lead}: its frames, innermost first, and the index of the one to show first.
+// For row_lead and library_function, see report/model/places.h.
 
 const frameName = (frame) => frame.function ?? frame.address;
 
@@ -12,34 +13,52 @@ function framePlace(frame, shorten = baseName) {
 const frameWords = (frame) => `${frameName(frame)} ${framePlace(frame)}`;
 const stackWords = (stack) => stack.frames.slice(stack.lead).map(frameWords).join(" ");
 
-function stackView(stack, remark) {
+function stackView(stack, remark, asPlace) {
   if (!stack?.frames.length) return null;
   const line = (frame, shorten) =>
     [element("span.place", {}, framePlace(frame, shorten)), " ", frameName(frame)];
   // Rows that share a helper differ only in its callers.
-  const [lead, ...callers] = stack.frames.slice(stack.lead, stack.lead + 4);
-  const calledFrom = callers.map((frame) =>
+  const [lead, ...outer] = stack.frames.slice(asPlace ? stack.row_lead : stack.lead);
+  const calledFrom = outer.filter((frame) => frame.own || !lead.own).slice(0, 3).map((frame) =>
     ` ← ${frame.file ? framePlace(frame) : frameName(frame)}`);
+  const callee = asPlace && (stack.library_function ??
+    (stack.row_lead !== stack.lead && frameName(stack.frames[stack.lead])));
   return element("details.stack.code", {},
-    element("summary", {}, line(lead), remark && quiet(` (${remark})`), quiet(calledFrom.join(""))),
+    element("summary", {}, line(lead), remark && quiet(` (${remark})`),
+      callee ? ` → ${callee}` : quiet(calledFrom.join(""))),
     element("ol", {}, stack.frames.map((frame) =>
       element(frame.own ? "li.own" : "li", {}, line(frame, String)))));
 }
 
-function flameTree(allocations, key) {
-  const root = { name: "all", bytes: 0, children: new Map() };
+const stackColumn = (label, asPlace) => ({
+  ...textColumn(label,
+    (row) => row.stack && `${stackWords(row.stack)} ${row.stack.library_function ?? ""}`, "wide"),
+  show: (_, row) => stackView(row.stack, null, asPlace) ?? quiet("no stack"),
+});
+
+// Outermost first. Without library frames, that is the user's own and the function that they call.
+function flameFrames(stack, withLibraries) {
+  const frames = stack?.frames ?? [], hasOwn = frames[stack?.lead]?.own;
+  const isShown = (frame, i) => frame.own || (i === stack.lead - 1 && !stack.operator);
+  return frames.filter((frame, i) => withLibraries || !hasOwn || isShown(frame, i)).reverse();
+}
+
+// A weight is {label, rows, key, words(value), leaf(row), first}.
+function flameTree(weight, withLibraries) {
+  const root = { name: "all", value: 0, children: new Map(), words: weight.words };
   const step = (parent, id, describe) =>
     parent.children.get(id) ??
-    parent.children.set(id, { ...describe(), parent, bytes: 0, children: new Map() }).get(id);
-  for (const row of allocations.filter((each) => each[key] > 0)) {
+    parent.children.set(id, { ...describe(), parent, value: 0, children: new Map() }).get(id);
+  for (const row of weight.rows.filter((each) => each[weight.key] > 0)) {
     let node = root;
-    for (const frame of [...row.stack.frames].reverse())
+    for (const frame of flameFrames(row.stack, withLibraries))
       node = step(node, frame, () =>
         ({ name: frameWords(frame), place: framePlace(frame, String),
            style: frame.own ? "own" : "" }));
-    const call = `${row.function} (${row.kind})`;
-    node = step(node, call, () => ({ name: call, style: "call" }));
-    for (; node; node = node.parent) node.bytes += row[key];
+    const operator = row.stack?.operator, leaf = weight.leaf(row);
+    if (operator) node = step(node, operator, () => ({ name: operator }));
+    node = step(node, leaf, () => ({ name: leaf, style: "call" }));
+    for (; node; node = node.parent) node.value += row[weight.key];
   }
   return root;
 }
@@ -52,22 +71,22 @@ function drawFlame(flame, root, focus) {
 
   function box(node, depth, left, width, style = "") {
     rows = Math.max(rows, depth + 1);
-    const size = bytesWords(node.bytes);
+    const size = root.words(node.value);
     boxes.push(element(`button.${node.style ?? ""}.${style}`, {
       style: `top:${depth * ROW_HEIGHT}px;left:${100 * left}%;width:${100 * width}%`,
       click: () => drawFlame(flame, root, node),
       mousemove: (event) => showTip(event, element("code", {}, node.name), quiet(node.place),
-        `${size}, ${shareWords(node.bytes / root.bytes)}`),
+        `${size}, ${shareWords(node.value / root.value)}`),
       mouseleave: hideTip,
     }, width > 0.02 && `${node.name} · ${size}`));
   }
 
   function subtree(node, depth, left) {
-    box(node, depth, left, node.bytes / focus.bytes);
-    for (const child of [...node.children.values()].sort((a, b) => b.bytes - a.bytes)) {
-      if (child.bytes / focus.bytes < NARROWEST) break;
+    box(node, depth, left, node.value / focus.value);
+    for (const child of [...node.children.values()].sort((a, b) => b.value - a.value)) {
+      if (child.value / focus.value < NARROWEST) break;
       subtree(child, depth + 1, left);
-      left += child.bytes / focus.bytes;
+      left += child.value / focus.value;
     }
   }
 
@@ -78,21 +97,28 @@ function drawFlame(flame, root, focus) {
   refill(flame, boxes).style.height = `${rows * ROW_HEIGHT}px`;
 }
 
-function flameCard(allocations) {
-  const weights = [
-    ["At the peak", "bytes_at_peak"], ["Leaked", "leaked_bytes"], ["Ever allocated", "bytes"],
-  ].filter(([, key]) => allocations.some((row) => row[key] > 0));
+function flameCard(title, someWeights, note) {
+  const weights = someWeights.filter(({ rows, key }) => rows.some((row) => row[key] > 0));
   if (!weights.length) return null;
   const flame = element("div.flame");
-  const buttons = weights.map(([label, key]) => element("button", {
-    click(event) {
-      for (const button of buttons) button.setAttribute("aria-pressed", button === event.target);
-      const root = flameTree(allocations, key);
-      drawFlame(flame, root, root);
-    },
-  }, label));
-  buttons[0].click();
-  return card(null, element("div.controls", {}, element("h3", {}, "Who holds it"), buttons), flame,
-    caption("Width is bytes. Your own code is orange and the allocating call is blue. " +
+  let chosen = weights.find((weight) => weight.first) ?? weights[0];
+  const libraries = element("input", { type: "checkbox", change: draw });
+  const buttons = weights.map((weight) =>
+    element("button", { click: () => ((chosen = weight), draw()) }, weight.label));
+
+  function draw() {
+    buttons.forEach((button, i) => button.setAttribute("aria-pressed", weights[i] === chosen));
+    const root = flameTree(chosen, libraries.checked);
+    drawFlame(flame, root, root);
+  }
+
+  const hidesSome = weights.some(({ rows }) =>
+    rows.some(({ stack }) => flameFrames(stack).length < stack?.frames.length));
+  draw();
+  return card(null,
+    element("div.controls", {}, element("h3", {}, title),
+      hidesSome && element("label.quiet", {}, libraries, " Library frames"), buttons),
+    flame,
+    caption(`${note} Your own code is orange and the call is blue. ` +
             "Click a frame to zoom in, and a frame above it to zoom out."));
 }

@@ -2,9 +2,11 @@
 
 const FIRST_ROWS = 12, MORE_ROWS = 200;
 
-// A column is {label, value(row), show(value, row), style}. Rows sort by `value`.
+// A column is {label, value(row), show(value, row), style, first}. Rows sort by `value`, and start out
+// sorted by the column that has `first`.
 const reader = (key) => (typeof key === "function" ? key : (row) => row[key]);
 const numberColumn = (label, key, words) => ({ label, value: reader(key), show: words });
+const idColumn = (label, key) => ({ ...numberColumn(label, key, measured(String)), ascends: true });
 const textColumn = (label, key, style = "text") =>
   ({ label, value: reader(key), show: (text) => text ?? "–", style });
 const nameColumn = (label, key) => ({
@@ -15,9 +17,9 @@ const nameColumn = (label, key) => ({
 // A number, and a bar for its share of the column's sum.
 function shareColumn(label, key, words, rows) {
   const whole = sum(rows, reader(key));
-  return numberColumn(label, key, (value) => [
-    words(value),
-    element("span.share", { title: shareWords(ratio(value, whole)) },
+  return numberColumn(label, key, (value, row) => [
+    words(value, row),
+    words(value, row) && element("span.share", { title: shareWords(ratio(value, whole)) },
       element("i", { style: `width:${100 * ratio(value, whole)}%` })),
   ]);
 }
@@ -81,6 +83,11 @@ function tableCard(title, rows, someColumns, ...footer) {
   const filter = rows.length > FIRST_ROWS &&
     element("input",
       { type: "search", placeholder: "Filter", "aria-label": "Filter", input: filterBy });
+  const first = columns.findIndex((column) => column.first);
+  if (first >= 0) {
+    headings[first].setAttribute("aria-sort", "descending");
+    ordered = sortedRows(rows, columns[first], true);
+  }
   draw();
   return card(null,
     (title || filter) && element("div.controls", {}, title && element("h3", {}, title), filter),
