@@ -1,4 +1,5 @@
 // Memory that is allocated and freed over and over, where a little would do if it were kept.
+#include "report/findings/advice.h"
 #include "report/findings/cost.h"
 #include "report/findings/rules.h"
 #include "report/support/words.h"
@@ -10,12 +11,13 @@ static const double allocate_and_free_ms = 0.1;
 
 // A suspect's tally is the most allocations that were live at once.
 static bool judge(const struct report *report, struct suspect *suspect) {
-  const struct finding *finding = &suspect->finding;
+  struct finding *finding = &suspect->finding;
   double count = per_process(report, finding->count);
   bool slow = per_process(report, finding->time_ms) >= LEAST_MS_OF_FEW;
   if (count < (slow ? FEW : MANY) || count < LEAST_TURNOVER * (double)suspect->tally) return false;
-  return judge_cost(report, suspect,
-                    larger(finding->time_ms, finding->count * allocate_and_free_ms));
+  double gain_ms =
+      gain_without_ms(report, CAUSE_ALLOCATING, &(struct call_times){.own_ms = finding->time_ms});
+  return judge_gain(report, finding, gain_ms, finding->count * allocate_and_free_ms);
 }
 
 static void describe(struct report *report, struct suspect *suspect) {
@@ -27,10 +29,10 @@ static void describe(struct report *report, struct suspect *suspect) {
       suspect->function, count_words(finding->count).text, bytes_words(mean_bytes(finding)).text,
       count_words(suspect->tally).text, time_words(finding->time_ms).text);
   finding->advice =
-      calling_library(finding->stack)
+      calling_library(finding->stack) && !framework_name(suspect->function, finding->stack)
           ? "Give the library a workspace if it takes one, or call it less often with more work "
             "each time."
-          : "Allocate once, outside the loop, and use the memory again, or take it from a pool.";
+          : advice_for(report, ADVICE_CHURN, suspect->function, finding->stack);
 }
 
 void find_allocation_churn(struct report *report) {

@@ -1,6 +1,6 @@
 #include "report/findings/cost.h"
 
-enum { LEAST_ROUND_TRIPS = 100 };
+enum { LEAST_ROUND_TRIPS = 100, LEAST_COSTLY_ROUND_TRIPS = 15, LEAST_OVERLAP_MS = 10 };
 
 // Of the order that GPU drivers take. A count at this price is the same on every run and machine.
 static const double round_trip_ms = 0.01;
@@ -17,21 +17,38 @@ double per_process(const struct report *report, double amount) {
   return amount / larger(report->processes.count, 1);
 }
 
-double beyond_device_time_ms(const struct report *report, double host_ms) {
-  const struct work_totals *kernels = &report->totals.kernels, *copies = &report->totals.copies;
-  if ((kernels->submitted && !kernels->timed) || (copies->submitted && !copies->timed)) return 0;
-  return larger(host_ms - kernels->time_ms - copies->time_ms, 0);
+double gain_without_ms(const struct report *report, enum time_cause cause,
+                       const struct call_times *times) {
+  const struct phase *steady = &report->steady;
+  const double *part_ms = report->totals.part_ms;
+  double gain_ms = times->own_ms + smaller(times->queued_ms, part_ms[TIME_WAITING]);
+  if (!(steady->device_ms > 0)) return gain_ms;
+  // Outside the steady phase there is little work to hide behind.
+  double inside = cause < CAUSE_COUNT && part_ms[cause] > 0
+                      ? smaller(steady->cause_ms[cause] / part_ms[cause], 1)
+                      : 1;
+  double idle_ms = steady->length_ms * (1 - steady->active_ms / steady->device_ms);
+  return (1 - inside) * gain_ms + smaller(inside * gain_ms, idle_ms + times->device_ms);
 }
 
-bool judge_cost(const struct report *report, struct suspect *suspect, double cost_ms) {
+bool judge_saving(const struct report *report, struct finding *finding, double low_ms,
+                  double high_ms, double nominal_ms) {
   double whole_ms = working_ms(report);
-  suspect->finding.severity = cost_ms >= 0.05 * whole_ms ? SEVERITY_WARNING : SEVERITY_NOTE;
-  return cost_ms >= 0.01 * whole_ms;
+  finding->saving_ms[0] = low_ms;
+  finding->saving_ms[1] = high_ms;
+  finding->severity = saving_of(finding) >= 0.05 * whole_ms ? SEVERITY_WARNING : SEVERITY_NOTE;
+  return larger(saving_of(finding), nominal_ms) >= 0.01 * whole_ms;
 }
 
 bool judge_round_trips(const struct report *report, struct suspect *suspect) {
-  const struct finding *finding = &suspect->finding;
-  double measured_ms = beyond_device_time_ms(report, finding->time_ms);
-  return per_process(report, finding->count) >= LEAST_ROUND_TRIPS &&
-         judge_cost(report, suspect, larger(measured_ms, finding->count * round_trip_ms));
+  struct finding *finding = &suspect->finding;
+  double gain_ms =
+      gain_without_ms(report, CAUSE_COPYING, &suspect->times) + suspect->times.overlap_ms;
+  double count = per_process(report, finding->count);
+  bool is_many = count >= LEAST_ROUND_TRIPS;
+  if (!judge_gain(report, finding, gain_ms, is_many ? finding->count * round_trip_ms : 0))
+    return false;
+  // A few can matter too, where each makes the host and the device take turns.
+  return is_many || (count >= LEAST_COSTLY_ROUND_TRIPS && finding->severity == SEVERITY_WARNING &&
+                     per_process(report, suspect->times.overlap_ms) >= LEAST_OVERLAP_MS);
 }

@@ -11,14 +11,28 @@ double working_ms(const struct report *report);
 // Thresholds of count are for one process, so that many ranks do not cross them just by adding up.
 double per_process(const struct report *report, double amount);
 
-// A call that blocks also waits for the commands before it. This is what remains of such calls'
-// time if all the device's work fell inside them; 0 if the device's time is unknown.
-double beyond_device_time_ms(const struct report *report, double host_ms);
+// What the run would gain without these calls and their commands. Time on the host that is hidden
+// behind the device's work gains nothing. `cause` is CAUSE_COUNT for calls that have none.
+double gain_without_ms(const struct report *report, enum time_cause cause,
+                       const struct call_times *times);
 
-// False below 1% of the working time. Otherwise a note, or from 5% a warning.
-bool judge_cost(const struct report *report, struct suspect *suspect, double cost_ms);
+// The middle of its range.
+static inline double saving_of(const struct finding *finding) {
+  return (finding->saving_ms[0] + finding->saving_ms[1]) / 2;
+}
 
-// For a hundred or more calls that each pay a round trip to the device.
+// Sets the saving, and from that the severity: a warning from 5% of the working time. False if
+// neither it nor `nominal_ms`, what a GPU's driver would usually take, comes to 1%.
+bool judge_saving(const struct report *report, struct finding *finding, double low_ms,
+                  double high_ms, double nominal_ms);
+
+// The same for a fix that removes nearly all of `gain_ms`.
+static inline bool judge_gain(const struct report *report, struct finding *finding, double gain_ms,
+                              double nominal_ms) {
+  return judge_saving(report, finding, 0.8 * gain_ms, gain_ms, nominal_ms);
+}
+
+// For many calls that each pay a round trip to the device.
 bool judge_round_trips(const struct report *report, struct suspect *suspect);
 
 static inline double mean_bytes(const struct finding *finding) {

@@ -1,8 +1,28 @@
-// Kernels that ran on a CPU in a process that had been shown a GPU.
+// Kernels that ran on a CPU, in a process that could have had a GPU or had asked for one.
 #include <math.h>
 
+#include "report/findings/advice.h"
 #include "report/findings/rules.h"
 #include "report/support/words.h"
+
+// What one process knew of GPUs. Each clue may be NULL.
+struct circumstances {
+  const struct process_row *process;
+  const struct clue_row *not_found, *listing, *context, *gpus;
+};
+
+static void take_clue(struct circumstances *known, const struct clue_row *clue) {
+  if (clue->kind == CLUE_GPU_NOT_FOUND) known->not_found = clue;
+  if (clue->kind == CLUE_LISTED_NO_GPU) known->listing = known->listing ?: clue;
+  if (clue->kind == CLUE_HOST_GPUS && clue->count) known->gpus = clue;
+  if (clue->kind == CLUE_CONTEXT && clue->context.kernels &&
+      clue->context.device->description.type == DEVICE_CPU)
+    known->context = clue;
+}
+
+static bool listed_gpu(const struct circumstances *known) {
+  return known->process->flags & PROFILE_LISTED_GPU;
+}
 
 static const char *cpu_name(const struct report *report) {
   LIST_EACH (device, report->devices)
@@ -10,28 +30,57 @@ static const char *cpu_name(const struct report *report) {
   return "unnamed";
 }
 
+// Where the program saw no GPU, the listing decided. Otherwise it chose among what it had listed.
+static const struct stack *choosing_stack(const struct report *report,
+                                          const struct circumstances *known) {
+  const struct clue_row *listing = listed_gpu(known) ? NULL : known->not_found ?: known->listing;
+  if (listing && (stack_has_own_line(listing->stack) || !known->context)) return listing->stack;
+  if (known->context) return known->context->stack;
+  LIST_EACH (kernel, report->kernels)
+    if (kernel->cpu_site) return kernel->cpu_site->stack;
+  return NULL;
+}
+
+static const char *why_words(struct arena *arena, const struct circumstances *known) {
+  if (listed_gpu(known)) return "although the program had listed a GPU";
+  const char *asked = known->not_found
+                          ? arena_printf(arena, "after %s had been asked for a GPU and found none",
+                                         known->not_found->function)
+                          : NULL;
+  if (!known->gpus) return asked;
+  return arena_printf(arena, "%s%salthough this host has a GPU%s%s", asked ?: "", asked ? ", " : "",
+                      known->gpus->text ? ", " : "", known->gpus->text ?: "");
+}
+
 void find_cpu_fallback(struct report *report) {
   struct finding finding = {.rule = "cpu_fallback", .bytes = NAN};
-  const struct kernel_row *most = NULL;
-  LIST_EACH (kernel, report->kernels) {
-    if (!kernel->on_cpu_beside_gpu) continue;
-    finding.count += kernel->on_cpu_beside_gpu;
+  struct circumstances most = {0};
+  if (!report->totals.cpu_kernels) return;
+  LIST_EACH (process, report->processes) {
+    struct circumstances known = {.process = process};
+    LIST_EACH (clue, evidence_of(report, process)->clues) take_clue(&known, clue);
+    const struct totals *totals = &process->totals;
+    if (!totals->cpu_kernels || (!listed_gpu(&known) && !known.not_found && !known.gpus)) continue;
+    finding.count += totals->cpu_kernels;
     // A kernel's time is not kept by device.
-    finding.time_ms += kernel->on_cpu_beside_gpu == kernel->count ? kernel->time_ms : NAN;
-    if (!most || kernel->on_cpu_beside_gpu > most->on_cpu_beside_gpu) most = kernel;
+    bool has_time = totals->cpu_kernels == totals->kernels.submitted && totals->kernels.timed;
+    finding.time_ms += has_time ? totals->kernels.time_ms : NAN;
+    if (!most.process || totals->cpu_kernels > most.process->totals.cpu_kernels) most = known;
   }
   double launches = report->totals.kernels.submitted;
-  if (!most || finding.count < launches / 10) return;
+  if (!most.process || finding.count < launches / 10) return;
   // A program that uses both may well mean to.
   bool used_gpu = report->totals.cpu_kernels < launches;
   finding.severity = used_gpu ? SEVERITY_NOTE : SEVERITY_WARNING;
-  finding.stack = most->cpu_site ? most->cpu_site->stack : NULL;
-  finding.message = arena_printf(
-      &report->arena, "%s of %s launch%s went to a CPU (%s) although the program had listed a GPU.",
-      count_words(finding.count).text, count_words(launches).text, launches == 1 ? "" : "es",
-      cpu_name(report));
-  finding.advice =
-      "Unless that is meant, make this launch's queue on the GPU: choose the device by "
-      "its type, and report it when the GPU's set-up fails.";
+  finding.stack = choosing_stack(report, &most);
+  finding.message =
+      arena_printf(&report->arena, "%s of %s launch%s went to a CPU (%s) %s.",
+                   count_words(finding.count).text, count_words(launches).text,
+                   launches == 1 ? "" : "es", cpu_name(report), why_words(&report->arena, &most));
+  finding.advice = listed_gpu(&most) || most.gpus
+                       ? advice_for(report, ADVICE_CHOOSE_GPU,
+                                    most.context ? most.context->function : NULL, finding.stack)
+                       : "If this host has a GPU, its driver is missing or hidden from this "
+                         "process: `gputrace devices` lists what can be seen.";
   finding_add(report, &finding);
 }

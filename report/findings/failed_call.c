@@ -1,20 +1,52 @@
 // Calls that returned an error. The hooks have already left out answers and probes.
+#include "report/findings/recovery.h"
 #include "report/findings/rules.h"
-#include "report/findings/suspects.h"
 #include "report/support/words.h"
 
+enum { LOG_LINES = 3, LOG_COLUMNS = 200 };
+
+static const char *log_of(const struct report *report, const struct failure_row *row) {
+  LIST_EACH (clue, report->evidence.clues)
+    if (clue->kind == CLUE_BUILD_LOG && clue->function == row->function &&
+        clue->stack == row->stack)
+      return clue->text;
+  return NULL;
+}
+
+// From the first error on, if warnings come before it.
+static const char *log_words(struct arena *arena, const char *log) {
+  const char *start = strcasestr(log, "error") ?: log, *words = "";
+  while (start > log && start[-1] != '\n') start--;
+  for (size_t lines = 0, length; lines < LOG_LINES && *(start += strspn(start, " \t\r\n"));
+       start += length) {
+    length = strcspn(start, "\r\n");
+    if (strspn(start, " \t^~") >= length) continue; // it points into the line above
+    const char *line = shortened(arena, arena_copy(arena, start, length), LOG_COLUMNS);
+    words = arena_printf(arena, "%s%s%s", words, lines++ ? " | " : "", line);
+  }
+  return *words ? arena_printf(arena, " Its log says: \"%s\".", words) : "";
+}
+
 static void describe(struct report *report, struct suspect *suspect) {
+  struct arena *arena = &report->arena;
   struct finding *finding = &suspect->finding;
   const struct failure_row *row = suspect->row;
-  const char *times = arena_printf(&report->arena, "%s times", count_words(finding->count).text);
-  finding->message = arena_printf(&report->arena, "%s failed with %s, %s.", row->function,
-                                  row->error_name, finding->count == 1 ? "once" : times);
-  finding->advice = "Remove the cause, and check that the program tests this call's result.";
+  const char *times = arena_printf(arena, "%s times", count_words(finding->count).text);
+  const char *log = log_of(report, row);
+  finding->message = arena_printf(
+      arena, "%s failed with %s, %s%s.%s", row->function, row->error_name,
+      finding->count == 1 ? "once" : times,
+      suspect->tally ? "" : ", and the program went on to do without it or to try again",
+      log ? log_words(arena, log) : "");
+  finding->advice =
+      !suspect->tally
+          ? "Change nothing if the program expects this, as when it asks what is supported."
+      : log ? "Mend the source or the options that the log names."
+            : "Remove the cause, and check that the program tests this call's result.";
 }
 
 void find_failed_call(struct report *report) {
-  struct suspects suspects = {report, "failed_call", judge_as_error, .describe = describe};
-  LIST_EACH (row, report->failures)
-    if (!row->out_of_memory) suspects_add_failure(&suspects, row);
+  struct suspects suspects = {report, "failed_call", judge_failures, .describe = describe};
+  suspects_add_failures(&suspects, false);
   suspects_report(&suspects);
 }

@@ -1,23 +1,33 @@
 #include "report/findings/findings.h"
 
+#include "report/findings/cost.h"
 #include "report/findings/rules.h"
+#include "report/findings/symptoms.h"
 
+// The last two rules explain what the others have left.
 static const struct {
   const char *name;
   void (*find)(struct report *report);
 } rules[] = {
     {"leak", find_leak},
+    {"object_leak", find_object_leak},
     {"out_of_memory", find_out_of_memory},
     {"failed_call", find_failed_call},
+    {"hang", find_hang},
     {"allocation_churn", find_allocation_churn},
     {"small_copies", find_small_copies},
     {"repeated_upload", find_repeated_upload},
+    {"round_trip", find_round_trip},
     {"pageable_copy", find_pageable_copy},
     {"wait_per_launch", find_wait_per_launch},
-    {"idle_device", find_idle_device},
     {"recompilation", find_recompilation},
+    {"launch_shape", find_launch_shape},
+    {"slowdown", find_slowdown},
     {"cpu_fallback", find_cpu_fallback},
+    {"placement", find_placement},
     {"slow_rank", find_slow_rank},
+    {"hot_spot", find_hot_spot},
+    {"idle_device", find_idle_device},
     {NULL, NULL},
 };
 
@@ -35,10 +45,23 @@ const char *severity_name(enum severity severity) {
 int finding_order(const void *first, const void *second) {
   const struct finding *a = first, *b = second;
   if (a->severity != b->severity) return a->severity < b->severity ? -1 : 1;
-  return descending(a->time_ms, b->time_ms) ?: descending(a->bytes, b->bytes) ?: descending(a->count, b->count);
+  return descending(saving_of(a), saving_of(b)) ?: descending(a->time_ms, b->time_ms) ?: descending(a->bytes, b->bytes) ?: descending(a->count, b->count);
+}
+
+static double ranks_side_by_side(const struct report *report) {
+  size_t ranks = 0;
+  LIST_EACH (process, report->processes) ranks += process->rank >= 0;
+  return larger((double)ranks / larger((double)report->run_count, 1), 1);
 }
 
 void findings_compute(struct report *report) {
   for (size_t i = 0; rules[i].name; i++) rules[i].find(report);
+  fold_symptoms(report);
+  // Rules add up over processes, but the ranks of a job save their time side by side.
+  double ranks = ranks_side_by_side(report);
+  LIST_EACH (finding, report->findings) {
+    finding->saving_ms[0] /= ranks;
+    finding->saving_ms[1] /= ranks;
+  }
   LIST_SORT(report->findings, finding_order);
 }

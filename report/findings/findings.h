@@ -15,10 +15,12 @@ struct finding {
   bool is_intended;                // it explains what is no fault, so `check` passes it
   double saving_ms[2];             // what a fix would save, low and high; both 0 if unknown
   LIST(const struct stack) places; // all of them, where one finding stands for several
+  const struct stack *cause_of;    // another line whose cost this explains, or NULL
+  LIST(struct finding) symptoms;   // other rules' findings of the same cause, which are not shown
 };
 
-// Fills report->findings, by severity, then time, then bytes. report_finish calls it, last. It also
-// runs in the traced program at exit, so it needs only glibc.
+// Fills report->findings, by severity, then saving, then time and bytes. report_finish calls it,
+// last. It also runs in the traced program at exit, so it needs only glibc.
 void findings_compute(struct report *report);
 
 // For rules: copies the finding into the report. Its texts must be static or in the report's arena.

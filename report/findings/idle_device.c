@@ -1,74 +1,144 @@
-// Long stretches in which a device had nothing to run because the host was late.
+// A steady phase in which the device had nothing to run because the host was late.
+#include "report/findings/advice.h"
 #include "report/findings/cost.h"
 #include "report/findings/rules.h"
+#include "report/support/hash.h"
 #include "report/writers/page.h"
 
-enum { LEAST_STRETCH_MS = 20, LEAST_MS = 100 };
+enum { LEAST_MS = 100, PLACES_NAMED = 3, RECURRING_CALLS = 10 };
 
-// The program cannot hurry a command that the driver already has, as while that compiles a kernel
-// for its first launch. Builds have their own line in the report, and work of their own around
-// them, such as fetching the binary for a cache.
-static double late_ms(const struct idle_row *idle) {
-  double ms = idle->time_ms - idle->queued_ms;
-  return idle->build_ms < ms / 4 ? ms - idle->build_ms : 0;
+// The steady phase's idle time, without what went to builds, allocations, copies and waits.
+struct idleness {
+  double all_ms;
+  double own_code_ms, api_ms; // the host was in its own code; or in launches and other calls
+  double active_ms;
+};
+
+// A line before whose commands the device stood idle.
+struct late_place {
+  const struct site_row *site; // the one with most
+  double late_ms;
+  uint64_t count;
+};
+
+static struct idleness idleness_of(const struct report *report) {
+  const struct phase *steady = &report->steady;
+  const double *cause_ms = steady->cause_ms;
+  double scale = steady->length_ms / steady->device_ms; // for several devices at once
+  struct idleness idle = {.active_ms = scale * steady->active_ms};
+  idle.all_ms = steady->length_ms - idle.active_ms;
+  double calls_ms = 0, outside_ms = steady->length_ms;
+  LIST_EACH (site, report->sites)
+    if ((site->kind == SITE_LAUNCH || site->kind == SITE_OTHER) && site->count >= RECURRING_CALLS)
+      calls_ms += site->time_ms;
+  for (int cause = 0; cause < CAUSE_COUNT; cause++) outside_ms -= cause_ms[cause];
+  double left_ms = clamped(idle.all_ms - scale * steady->preparing_ms - cause_ms[CAUSE_COMPILING] -
+                               cause_ms[CAUSE_COMMUNICATING],
+                           0, larger(outside_ms, 0));
+  double own_share = outside_ms > calls_ms ? 1 - calls_ms / outside_ms : 0;
+  idle.own_code_ms = own_share * left_ms;
+  idle.api_ms = left_ms - idle.own_code_ms;
+  return idle;
 }
 
-// Only the longest stretches are kept. If all are at one place, there are likely to be many more.
-static bool recurs(const struct report *report, const struct suspect *suspect) {
-  const struct device_row *device = ((const struct idle_row *)suspect->row)->device;
-  return per_process(report, suspect->finding.count) >= PROFILE_IDLE_STRETCHES &&
-         device->busy_ms < device->span_ms / 2;
+// One stretch that is longer than all the steady phase's idle time lies before or after it.
+static double late_in_steady_ms(const struct site_row *site, double idle_ms) {
+  double late_ms = site->times.late_ms;
+  return site->longest_late_ms > 1.1 * idle_ms ? late_ms - site->longest_late_ms : late_ms;
 }
 
-// Always a note, so that it ranks below the findings that name a cause.
-static bool judge(const struct report *report, struct suspect *suspect) {
-  double ms = suspect->finding.time_ms;
-  suspect->finding.severity = SEVERITY_NOTE;
-  return per_process(report, ms) >= LEAST_MS &&
-         (ms >= working_ms(report) / 10 || recurs(report, suspect));
+static int latest_first(const void *first, const void *second) {
+  return descending(((const struct late_place *)first)->late_ms,
+                    ((const struct late_place *)second)->late_ms);
 }
 
-// The later side needs no place, since it is the finding's own stack.
-static const char *side_words(struct arena *arena, const struct idle_row *idle,
-                              const struct idle_side *side) {
-  const char *work = side->work ? shortened(arena, side->work, 60) : "a command";
-  if (!side->site) return work;
-  const char *place = side == &idle->before
-                          ? arena_printf(arena, " at %s", stack_words(arena, side->site->stack))
-                          : "";
-  return arena_printf(arena, "%s (%s%s%s)", work, idle->first_sites ? "first submitted by " : "",
-                      side->site->function, place);
+typedef LIST(struct late_place) late_places;
+
+static late_places places_of(struct report *report, double idle_ms) {
+  late_places places = {0};
+  struct map by_place = {0};
+  LIST_EACH (site, report->sites) {
+    double late_ms = late_in_steady_ms(site, idle_ms);
+    if (!(late_ms > 0)) continue;
+    struct late_place *place = map_get(&by_place, stack_place(site->stack));
+    if (!place) {
+      LIST_ADD(&report->arena, places,
+               place =
+                   arena_copy(&report->arena, &(struct late_place){.site = site}, sizeof *place));
+      if (!map_put(&by_place, stack_place(site->stack), place)) out_of_memory();
+    }
+    if (late_ms > late_in_steady_ms(place->site, idle_ms)) place->site = site;
+    place->late_ms += late_ms;
+    place->count += site->count;
+  }
+  map_clear(&by_place);
+  LIST_SORT(places, latest_first);
+  return places;
 }
 
-static void describe(struct report *report, struct suspect *suspect) {
-  struct arena *arena = &report->arena;
-  struct finding *finding = &suspect->finding;
-  const struct idle_row *longest = suspect->row;
-  const char *stretches = "";
-  if (finding->count > 1)
-    stretches = arena_printf(arena, " over %s%s stretches, the longest",
-                             recurs(report, suspect) ? "just its longest " : "",
-                             count_words(finding->count).text);
-  finding->message = arena_printf(arena, "The device waited %s for the host%s between %s and %s.",
-                                  time_words(finding->time_ms).text, stretches,
-                                  side_words(arena, longest, &longest->before),
-                                  side_words(arena, longest, &longest->after));
-  finding->advice = "Shorten what the host does between these two calls, or do it while the device "
-                    "has work queued.";
+static const char *places_words(struct arena *arena, late_places places) {
+  const char *words = "";
+  for (size_t i = 0; i < places.count && i < PLACES_NAMED; i++) {
+    const struct late_place *place = places.rows[i];
+    if (place->late_ms < places.rows[0]->late_ms / 5) break;
+    words = arena_printf(arena, "%s%s %s before %s at %s", words, i ? ";" : " It waited",
+                         time_words(place->late_ms).text, place->site->function,
+                         stack_words(arena, place->site->stack));
+    const struct site_row *before = place->site->before;
+    if (!i && before && stack_place(before->stack) != stack_place(place->site->stack))
+      words = arena_printf(arena, "%s, after %s at %s", words, before->function,
+                           stack_words(arena, before->stack));
+  }
+  return *words ? arena_printf(arena, "%s.", words) : "";
+}
+
+// The idle time that findings of slow calls have already put a name to.
+static double explained_ms(const struct report *report) {
+  double sum_ms = 0;
+  LIST_EACH (finding, report->findings)
+    if (finding->severity == SEVERITY_WARNING &&
+        (!strcmp(finding->rule, "hot_spot") || !strcmp(finding->rule, "wait_per_launch") ||
+         !strcmp(finding->rule, "small_copies") || !strcmp(finding->rule, "slowdown")))
+      sum_ms += finding->saving_ms[1];
+  return sum_ms;
 }
 
 void find_idle_device(struct report *report) {
-  struct suspects suspects = {report, "idle_device", judge, .describe = describe};
-  LIST_EACH (idle, report->idle) {
-    if (late_ms(idle) < LEAST_STRETCH_MS) continue;
-    const struct site_row *site = idle->after.site;
-    struct finding finding = {.count = 1,
-                              .bytes = NAN,
-                              .time_ms = late_ms(idle),
-                              .stack = site ? site->stack : NULL,
-                              .sampled =
-                                  site && (idle->first_sites || site->samples < site->count)};
-    suspects_add(&suspects, (struct suspect){finding, .row = idle});
-  }
-  suspects_report(&suspects);
+  struct arena *arena = &report->arena;
+  const struct phase *steady = &report->steady;
+  if (!(steady->device_ms > 0)) return;
+  struct idleness idle = idleness_of(report);
+  double host_ms = idle.own_code_ms + idle.api_ms;
+  bool is_own_code = idle.own_code_ms >= idle.api_ms;
+  if (per_process(report, host_ms) < LEAST_MS ||
+      host_ms < (is_own_code ? 0.15 : 0.5) * steady->length_ms ||
+      explained_ms(report) > 0.7 * host_ms)
+    return;
+  late_places places = places_of(report, idle.all_ms);
+  const struct site_row *latest = places.count ? places.rows[0]->site : NULL;
+  struct finding finding = {"idle_device",
+                            SEVERITY_NOTE,
+                            .count = latest ? (double)places.rows[0]->count : NAN,
+                            .bytes = NAN,
+                            .time_ms = host_ms,
+                            .stack = latest ? latest->stack : NULL,
+                            .sampled = latest && latest->times.estimated};
+  if (idle.own_code_ms >= 0.35 * steady->length_ms &&
+      per_process(report, idle.own_code_ms) >= LEAST_MS &&
+      idle.own_code_ms >= 0.05 * report->totals.wall_ms)
+    finding.severity = SEVERITY_WARNING;
+  // The host's work can at least be hidden in its waiting, and at best be done away with.
+  finding.saving_ms[0] = smaller(host_ms, steady->cause_ms[CAUSE_WAITING]);
+  finding.saving_ms[1] = host_ms;
+  finding.message = arena_printf(
+      arena,
+      "The device had nothing to run for %s, %s of the steady phase, while the host was %s.%s",
+      time_words(host_ms).text, percent_words(100 * host_ms / steady->length_ms).text,
+      is_own_code ? "in its own code" : "making launches and other calls",
+      places_words(arena, places));
+  // Where the host does much for each launch, that is a stage of its own, such as reading input.
+  bool is_stage = is_own_code && host_ms >= larger((double)steady->launches, 1);
+  finding.advice = advice_for(report, is_stage ? ADVICE_SLOW_INPUT : ADVICE_HOST_BOUND,
+                              latest ? latest->function : NULL, finding.stack);
+  finding_add(report, &finding);
 }

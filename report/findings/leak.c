@@ -1,72 +1,131 @@
-// Memory that was still live when its process exited.
+// Memory that piles up through the run, and memory that is still live when its process exits.
+#include "report/findings/advice.h"
 #include "report/findings/cost.h"
+#include "report/findings/growth_words.h"
 #include "report/findings/rules.h"
-#include "report/support/words.h"
+#include "report/writers/page.h"
 
-enum { PILE = 10, LEAST_GROWTH = 3 };
+enum {
+  PILE = 10,
+  LEAST_FREED_COUNT = 100,
+  LEAST_FREED_BYTES = 1 << 20,
+  LEAST_POOL_BYTES = 1 << 20
+};
 
-// A suspect's tally is the most allocations that were live at once.
-static double most_in_a_process(const struct suspect *suspect) {
-  return suspect->tally < suspect->finding.count ? suspect->tally : suspect->finding.count;
+// The pool's own books say more than its blocks can.
+static bool has_pool_books(const struct report *report, const struct allocation_row *row) {
+  return row->stack->keeps_pool && report->pools.pools.count;
 }
 
-static bool grew_through_the_run(const struct report *report, const struct suspect *suspect) {
-  const struct allocation_row *row = suspect->row;
-  return most_in_a_process(suspect) >= LEAST_GROWTH &&
-         row->run_share * report->totals.wall_ms >= working_ms(report) / 2;
+static bool grows(const struct report *report, const struct allocation_row *row) {
+  const struct growth_row *growth = growth_of(report, row);
+  if (!growth_is_leak(growth, row->live_count)) return false;
+  // A few small results that are collected and then freed are a design.
+  return 2 * row->live_count >= growth->count || growth->count >= LEAST_FREED_COUNT ||
+         growth->bytes >= LEAST_FREED_BYTES;
 }
 
-static bool judge(const struct report *report, struct suspect *suspect) {
-  bool grows = most_in_a_process(suspect) >= PILE || grew_through_the_run(report, suspect);
-  suspect->finding.severity = grows ? SEVERITY_ERROR : SEVERITY_WARNING;
-  return true;
+// No command can have been using them.
+static bool piled_up_unused(const struct report *report, const struct allocation_row *row) {
+  return !report->totals.queue_operations && !row->stack->keeps_pool &&
+         per_process(report, row->leaked_count) >= PILE;
+}
+
+static const char *fate_words(const struct allocation_row *row, double count) {
+  if (2 * row->leaked_count >= count) return "was never freed";
+  return 2 * row->live_count >= count ? "is still held" : "was freed only at the end";
 }
 
 static void describe(struct report *report, struct suspect *suspect) {
+  struct arena *arena = &report->arena;
   struct finding *finding = &suspect->finding;
-  bool grew = grew_through_the_run(report, suspect);
-  finding->message = arena_printf(&report->arena, "%s in %s allocation%s by %s was never freed%s.",
-                                  bytes_words(finding->bytes).text,
-                                  count_words(finding->count).text, plural(finding->count),
-                                  suspect->function, grew ? ", and it grew through the run" : "");
-  finding->advice = grew || finding->severity == SEVERITY_ERROR
-                        ? "Free each one when its work is done, or allocate once and use it again."
-                        : "Free it when its work is done.";
+  const struct allocation_row *row = suspect->row;
+  const struct growth_row *growth = growth_of(report, row);
+  finding->message = arena_printf(
+      arena, "%s in %s allocations by %s %s, and %s%s.%s", bytes_words(finding->bytes).text,
+      count_words(finding->count).text, suspect->function,
+      growth ? "grew through the run" : "piled up",
+      fate_words(row, growth ? (double)growth->count : 0),
+      growth ? arena_printf(arena, ": %s", growth_pace_words(report, growth)) : "",
+      row->stack->keeps_pool ? " A runtime's pool holds it, so this is the line that needed each "
+                               "new block, and not always the one that keeps them."
+                             : "");
+  finding->advice = advice_for(report, ADVICE_LEAK, suspect->function, finding->stack);
 }
 
-// A pool's blocks are charged to whichever line happened to need each first, so one note says all.
-static void note_pools(struct report *report) {
-  struct finding pools = {
-      .rule = "leak", .severity = SEVERITY_NOTE, .time_ms = NAN, .is_intended = true};
-  uint64_t most_bytes = 0;
-  LIST_EACH (row, report->allocations) {
-    if (!row->stack->keeps_pool) continue;
-    pools.count += row->leaked_count;
-    pools.bytes += row->leaked_bytes;
-    if (row->leaked_bytes <= most_bytes) continue;
-    most_bytes = row->leaked_bytes;
-    pools.stack = row->stack;
-  }
-  if (pools.bytes < 1 << 20) return;
-  pools.message = arena_printf(
-      &report->arena, "%s in %s allocation%s was kept until exit by a runtime's pool, on purpose.",
-      bytes_words(pools.bytes).text, count_words(pools.count).text, plural(pools.count));
-  pools.advice = "Change nothing, unless it is more than the program should need: then look for "
-                 "objects that outlive their use.";
-  finding_add(report, &pools);
+// What was flat, over all its lines.
+struct leftovers {
+  struct finding finding;
+  const struct allocation_row *largest;
+};
+
+static void add_leftover(struct report *report, struct leftovers *left,
+                         const struct allocation_row *row) {
+  left->finding.count += row->leaked_count;
+  left->finding.bytes += row->leaked_bytes;
+  LIST_ADD(&report->arena, left->finding.places, row->stack);
+  if (left->largest && row->leaked_bytes <= left->largest->leaked_bytes) return;
+  left->largest = row;
+  left->finding.stack = row->stack;
+}
+
+static void note_leftovers(struct report *report, struct leftovers *left) {
+  struct arena *arena = &report->arena;
+  struct finding *finding = &left->finding;
+  if (!left->largest) return;
+  const char *places = finding->places.count == 1
+                           ? arena_printf(arena, "by %s", left->largest->function)
+                           : arena_printf(arena, "from %s places, %s of it from this one,",
+                                          count_words(finding->places.count).text,
+                                          bytes_words(left->largest->leaked_bytes).text);
+  finding->message =
+      arena_printf(arena, "%s in %s allocation%s %s was never freed; it did not grow.",
+                   bytes_words(finding->bytes).text, count_words(finding->count).text,
+                   plural(finding->count), places);
+  finding->advice = "This does no harm if the code runs once. If it may run again in one process, "
+                    "free the memory when its work is done.";
+  finding_add(report, finding);
+}
+
+static void note_pools(struct report *report, struct leftovers *left) {
+  struct finding *finding = &left->finding;
+  if (finding->bytes < LEAST_POOL_BYTES) return;
+  finding->is_intended = true;
+  finding->message = arena_printf(
+      &report->arena,
+      "%s in %s allocation%s was kept until exit by a runtime's pool; it did not grow.",
+      bytes_words(finding->bytes).text, count_words(finding->count).text, plural(finding->count));
+  finding->advice = "Change nothing, unless it is more than the program should need: then look for "
+                    "objects that outlive their use.";
+  finding_add(report, finding);
+}
+
+// A program that gives up skips its clean-up, with its buffers still in use.
+static bool any_exited_cleanly(const struct report *report) {
+  LIST_EACH (process, report->processes)
+    if (process->state == PROCESS_EXITED && !exited_with_error(process)) return true;
+  return false;
 }
 
 void find_leak(struct report *report) {
-  struct suspects suspects = {report, "leak", judge, .describe = describe};
+  struct suspects suspects = {report, "leak", judge_as_error, .describe = describe};
+  struct leftovers own = {{"leak", SEVERITY_NOTE, .time_ms = NAN}, NULL}, pooled = own;
   LIST_EACH (row, report->allocations) {
-    if (!row->leaked_count || row->stack->keeps_pool) continue;
-    struct finding finding = {.count = row->leaked_count,
-                              .bytes = row->leaked_bytes,
+    if (has_pool_books(report, row)) continue;
+    if (!grows(report, row) && !piled_up_unused(report, row)) {
+      if (row->leaked_count) add_leftover(report, row->stack->keeps_pool ? &pooled : &own, row);
+      continue;
+    }
+    const struct growth_row *growth = growth_of(report, row);
+    bool was_freed = growth && 2 * row->live_count < growth->count;
+    struct finding finding = {.count = was_freed ? growth->count : row->live_count,
+                              .bytes = was_freed ? growth->bytes : row->live_bytes,
                               .time_ms = NAN,
                               .stack = row->stack};
-    suspects_add(&suspects, (struct suspect){finding, row->function, .tally = row->most_live_count,
-                                             .row = row});
+    suspects_add(&suspects, (struct suspect){finding, row->function, .row = row});
   }
   suspects_report(&suspects);
-  note_pools(report);
+  if (!any_exited_cleanly(report)) return;
+  note_leftovers(report, &own);
+  note_pools(report, &pooled);
 }

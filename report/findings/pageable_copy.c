@@ -1,4 +1,5 @@
 // Copies that the driver must stage, because the host's side is not pinned.
+#include "report/findings/advice.h"
 #include "report/findings/cost.h"
 #include "report/findings/rules.h"
 #include "report/support/words.h"
@@ -14,9 +15,13 @@ static bool is_asynchronous(const struct suspect *suspect) {
 
 static bool judge(const struct report *report, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
+  // Pinned memory is commonly about twice as fast, and an asynchronous copy of it frees the host.
+  double gain_ms = gain_without_ms(report, CAUSE_COPYING, &suspect->times);
+  double most = is_asynchronous(suspect) ? 1 : 0.7;
   if (mean_bytes(finding) < (is_asynchronous(suspect) ? LARGE_IF_ASYNCHRONOUS : LARGE) ||
       per_process(report, finding->bytes) < LEAST_BYTES ||
-      !judge_cost(report, suspect, finding->bytes / staged_bytes_per_ms))
+      !judge_saving(report, finding, 0.3 * gain_ms, most * gain_ms,
+                    finding->bytes / staged_bytes_per_ms))
     return false;
   // Pinning memory for a single copy costs about what it saves.
   if (per_process(report, finding->count) <= 1) finding->severity = SEVERITY_NOTE;
@@ -30,10 +35,10 @@ static void describe(struct report *report, struct suspect *suspect) {
       &report->arena, "%s moved %s %s pageable host memory in %s call%s, which took %s%s.",
       suspect->function, bytes_words(finding->bytes).text,
       site->direction == WORK_DEVICE_TO_HOST ? "to" : "from", count_words(finding->count).text,
-      plural(finding->count), time_words(finding->time_ms).text,
+      plural(finding->count), time_words(suspect->times.own_ms).text,
       is_asynchronous(suspect) ? "; such a copy can hold up the host although it is asynchronous"
                                : "; the driver copies such memory twice");
-  finding->advice = "Allocate the host's buffer as pinned memory, or register it, once.";
+  finding->advice = advice_for(report, ADVICE_PINNING, suspect->function, finding->stack);
 }
 
 void find_pageable_copy(struct report *report) {

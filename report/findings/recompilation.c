@@ -1,31 +1,111 @@
-// Builds of what the process had built before.
+// Builds that need not have happened: of what was built before, of sources that differ only in
+// numbers, and of intermediate code for want of the device's own.
+#include "report/findings/advice.h"
 #include "report/findings/cost.h"
 #include "report/findings/rules.h"
 #include "report/support/words.h"
 
-enum { LEAST_MS = 10, BUILD_MS = 1 };
+enum { LEAST_MS = 10, BUILD_MS = 1, LEAST_VARIANTS = 4, LEAST_MS_WITHOUT_CODE = 100 };
 
-static bool judge(const struct report *report, struct suspect *suspect) {
+// The working time leaves builds out, so these are held against the whole run.
+static bool judge_builds(const struct report *report, struct suspect *suspect, double least_ms) {
   struct finding *finding = &suspect->finding;
-  double cost_ms = larger(finding->time_ms, finding->count * BUILD_MS);
-  // The working time leaves builds out, so these are held against the whole run.
-  double wall_ms = report->totals.wall_ms;
-  finding->severity = cost_ms >= 0.05 * wall_ms ? SEVERITY_WARNING : SEVERITY_NOTE;
-  return per_process(report, cost_ms) >= LEAST_MS && cost_ms >= 0.01 * wall_ms;
+  const struct totals *totals = &report->totals;
+  double gain_ms =
+      gain_without_ms(report, CAUSE_COMPILING, &(struct call_times){.own_ms = finding->time_ms});
+  // Some drivers finish a build at its kernel's first launch.
+  double preparing_ms = 0;
+  LIST_EACH (process, report->processes)
+    for (size_t i = 0; i < process->history.count; i++)
+      preparing_ms += process->history.steps[i].preparing_ms;
+  double share = totals->compile_ms > 0 ? smaller(finding->time_ms / totals->compile_ms, 1) : 0;
+  finding->saving_ms[0] = 0.9 * gain_ms + 0.5 * share * preparing_ms;
+  finding->saving_ms[1] = gain_ms + share * preparing_ms;
+  finding->severity =
+      saving_of(finding) >= 0.05 * totals->wall_ms ? SEVERITY_WARNING : SEVERITY_NOTE;
+  double cost_ms = larger(saving_of(finding), finding->count * BUILD_MS);
+  return per_process(report, cost_ms) >= least_ms && cost_ms >= 0.01 * totals->wall_ms;
 }
 
-static void describe(struct report *report, struct suspect *suspect) {
+static bool judge_repeats(const struct report *report, struct suspect *suspect) {
+  return judge_builds(report, suspect, LEAST_MS);
+}
+
+static void describe_repeats(struct report *report, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
   finding->message = arena_printf(
       &report->arena, "%s built the same source again %s time%s, which took %s.", suspect->function,
       count_words(finding->count).text, plural(finding->count), time_words(finding->time_ms).text);
-  finding->advice = "Build it once, and keep the program or module with its kernels.";
+  finding->advice = advice_for(report, ADVICE_KEEP_BUILD, suspect->function, finding->stack);
+}
+
+// A suspect's tally is the sources that these are variants of. A generator of kernels makes a few
+// variants of each of many.
+static bool judge_variants(const struct report *report, struct suspect *suspect) {
+  return suspect->finding.count >= LEAST_VARIANTS * (double)suspect->tally &&
+         judge_builds(report, suspect, LEAST_MS);
+}
+
+static void describe_variants(struct report *report, struct suspect *suspect) {
+  struct finding *finding = &suspect->finding;
+  finding->count += (double)suspect->tally;
+  finding->message = arena_printf(
+      &report->arena,
+      "%s built %s programs that differ only in numbers; the %s after the first took %s.",
+      suspect->function, count_words(finding->count).text,
+      count_words(finding->count - (double)suspect->tally).text, time_words(finding->time_ms).text);
+  finding->advice = advice_for(report, ADVICE_VARIANT_BUILDS, suspect->function, finding->stack);
+}
+
+static bool judge_without_code(const struct report *report, struct suspect *suspect) {
+  return judge_builds(report, suspect, LEAST_MS_WITHOUT_CODE) &&
+         per_process(report, suspect->finding.time_ms) >= LEAST_MS_WITHOUT_CODE;
+}
+
+static void describe_without_code(struct report *report, struct suspect *suspect) {
+  struct arena *arena = &report->arena;
+  struct finding *finding = &suspect->finding;
+  const struct clue_row *clue = suspect->row;
+  finding->message = arena_printf(arena,
+                                  "%s took %s in %s call%s, since the driver had to compile PTX "
+                                  "for want of code for this GPU%s.",
+                                  suspect->function, time_words(finding->time_ms).text,
+                                  count_words(finding->count).text, plural(finding->count),
+                                  clue->text ? arena_printf(arena, " (%s)", clue->text) : "");
+  finding->advice = advice_for(report, ADVICE_NATIVE_CODE, suspect->function, finding->stack);
+}
+
+static void add_clues(struct suspects *suspects, enum clue_kind kind, const struct map *named) {
+  LIST_EACH (clue, suspects->report->evidence.clues) {
+    if (clue->kind != kind || map_get(named, stack_place(clue->stack))) continue;
+    struct finding finding = {
+        .count = clue->count, .bytes = NAN, .time_ms = clue->builds.time_ms, .stack = clue->stack};
+    suspects_add(suspects, (struct suspect){finding, clue->function,
+                                            .tally = clue->builds.originals, .row = clue});
+  }
+}
+
+static void report_and_remember(struct suspects *suspects, struct map *named) {
+  suspects_report(suspects);
+  LIST_EACH (suspect, suspects->all)
+    if (!map_put(named, stack_place(suspect->finding.stack), suspect)) out_of_memory();
 }
 
 void find_recompilation(struct report *report) {
-  struct suspects suspects = {report, "recompilation", judge, .describe = describe};
+  const char *rule = "recompilation";
+  struct suspects repeats = {report, rule, judge_repeats, .describe = describe_repeats};
+  struct suspects variants = {report, rule, judge_variants, .describe = describe_variants};
+  struct suspects without_code = {report, rule, judge_without_code,
+                                  .describe = describe_without_code};
+  struct map named = {0};
   LIST_EACH (site, report->sites)
     if (site->kind == SITE_COMPILE && site->traits & SITE_REPEATED)
-      suspects_add_site(&suspects, site);
-  suspects_report(&suspects);
+      suspects_add_site(&repeats, site);
+  add_clues(&variants, CLUE_VARIANT_BUILDS, &named);
+  report_and_remember(&repeats, &named);
+  report_and_remember(&variants, &named);
+  // Building less often comes first, and makes most of this go away.
+  add_clues(&without_code, CLUE_NO_NATIVE_CODE, &named);
+  suspects_report(&without_code);
+  map_clear(&named);
 }

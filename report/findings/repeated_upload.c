@@ -9,9 +9,11 @@ enum { LEAST_BYTES = 1 << 20 };
 // bound to stay the same, so those count only if they are the majority.
 static bool judge(const struct report *report, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
-  finding->severity = SEVERITY_WARNING;
-  return per_process(report, finding->bytes) >= LEAST_BYTES ||
-         (finding->count > suspect->tally && judge_round_trips(report, suspect));
+  if (per_process(report, finding->bytes) < LEAST_BYTES)
+    return finding->count > suspect->tally && judge_round_trips(report, suspect);
+  // The user asked for this search, so even a small cost is told.
+  judge_gain(report, finding, gain_without_ms(report, CAUSE_COPYING, &suspect->times), 0);
+  return true;
 }
 
 static void describe(struct report *report, struct suspect *suspect) {

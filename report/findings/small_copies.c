@@ -1,30 +1,45 @@
 // Many copies so small that each costs its overhead and little else.
+#include "report/findings/advice.h"
 #include "report/findings/cost.h"
+#include "report/findings/overlap.h"
 #include "report/findings/rules.h"
 #include "report/support/words.h"
 
+static const char *cost_words(struct arena *arena, const struct call_times *times) {
+  const char *own =
+      arena_printf(arena, "the copies took %s", time_words(times->own_ms + times->queued_ms).text);
+  if (times->overlap_ms < times->own_ms / 4) return own;
+  return arena_printf(
+      arena, "%s, and since each waits for all work before it, the device then stood idle for %s",
+      own, time_words(times->overlap_ms).text);
+}
+
 static void describe(struct report *report, struct suspect *suspect) {
+  struct arena *arena = &report->arena;
   struct finding *finding = &suspect->finding;
   const struct site_row *site = suspect->row;
-  finding->message = arena_printf(
-      &report->arena, "%s made %s %s copies of only %s on average; the calls took %s.",
-      suspect->function, count_words(finding->count).text, direction_name(site->direction),
-      bytes_words(mean_bytes(finding)).text, time_words(finding->time_ms).text);
-  switch (site->direction) {
-  case WORK_HOST_TO_DEVICE:
-    finding->advice = "Gather them into one copy, or pass single values as kernel arguments.";
-    break;
-  case WORK_DEVICE_TO_HOST:
-    finding->advice = "Collect the results on the device, and read many of them in one copy.";
-    break;
-  default: finding->advice = "Gather them into one copy, or let one kernel move them all.";
-  }
+  double steps = (double)report->pools.steps.count;
+  finding->message =
+      arena_printf(arena, "%s made %s %s copies of only %s on average%s; %s.", suspect->function,
+                   count_words(finding->count).text, direction_name(site->direction),
+                   bytes_words(mean_bytes(finding)).text,
+                   steps > 1 && finding->count >= 0.9 * steps ? ", in every step" : "",
+                   cost_words(arena, &suspect->times));
+  if (site->direction == WORK_HOST_TO_DEVICE || site->direction == WORK_DEVICE_TO_HOST)
+    finding->advice = advice_for(report,
+                                 site->direction == WORK_HOST_TO_DEVICE ? ADVICE_SMALL_UPLOADS
+                                                                        : ADVICE_SMALL_DOWNLOADS,
+                                 suspect->function, finding->stack);
+  else
+    finding->advice = "Gather them into one copy, or let one kernel move them all.";
 }
 
 void find_small_copies(struct report *report) {
   struct suspects suspects = {report, "small_copies", judge_round_trips, .describe = describe};
+  struct map overlaps = overlaps_by_site(report);
   LIST_EACH (site, report->sites)
     if (site->kind == SITE_TRANSFER && is_copy(site->direction) && site->traits & SITE_SMALL)
-      suspects_add_site(&suspects, site);
+      suspects_add(&suspects, suspect_with_overlap(&overlaps, site));
+  map_clear(&overlaps);
   suspects_report(&suspects);
 }

@@ -19,6 +19,10 @@ static void gather(struct suspects *suspects, uint64_t place, const struct suspe
   known->finding.bytes += evidence->finding.bytes;
   known->finding.time_ms += evidence->finding.time_ms;
   known->finding.sampled |= evidence->finding.sampled;
+  known->times.own_ms += evidence->times.own_ms;
+  known->times.queued_ms += evidence->times.queued_ms;
+  known->times.device_ms += evidence->times.device_ms;
+  known->times.overlap_ms += evidence->times.overlap_ms;
   known->tally += evidence->tally;
   known->stack_count += evidence->stack_count;
   if (evidence->row_weight <= known->row_weight) return;
@@ -34,14 +38,27 @@ void suspects_add(struct suspects *suspects, struct suspect evidence) {
   gather(suspects, stack_place(evidence.finding.stack), &evidence);
 }
 
+static double or_zero(double measure) { return isnan(measure) ? 0 : measure; }
+
+struct suspect suspect_of_site(const struct site_row *site) {
+  double device_ms = or_zero(site->times.device_ms);
+  // A profile of version 1 does not say how much of a blocking call was its own.
+  bool blocks = site->traits & SITE_BLOCKING;
+  double own_ms =
+      isnan(site->times.waiting_ms) && blocks ? 0 : site->time_ms - or_zero(site->times.waiting_ms);
+  return (struct suspect){{.count = site->count,
+                           .bytes = site->kind == SITE_TRANSFER ? (double)site->bytes : NAN,
+                           .time_ms = site->time_ms,
+                           .stack = site->stack,
+                           .sampled = site->samples < site->count},
+                          site->function,
+                          .variant = site->direction,
+                          .times = {own_ms, blocks ? 0 : device_ms, device_ms},
+                          .row = site};
+}
+
 void suspects_add_site(struct suspects *suspects, const struct site_row *site) {
-  struct finding finding = {.count = site->count,
-                            .bytes = site->kind == SITE_TRANSFER ? (double)site->bytes : NAN,
-                            .time_ms = site->time_ms,
-                            .stack = site->stack,
-                            .sampled = site->samples < site->count};
-  suspects_add(suspects,
-               (struct suspect){finding, site->function, .variant = site->direction, .row = site});
+  suspects_add(suspects, suspect_of_site(site));
 }
 
 void suspects_tally_site(struct suspects *suspects, const struct site_row *site) {
@@ -50,13 +67,6 @@ void suspects_tally_site(struct suspects *suspects, const struct site_row *site)
                                           .variant = site->direction,
                                           .tally = site->count,
                                           .row = site});
-}
-
-void suspects_add_failure(struct suspects *suspects, const struct failure_row *failure) {
-  struct finding finding = {
-      .count = failure->count, .bytes = NAN, .time_ms = failure->time_ms, .stack = failure->stack};
-  suspects_add(suspects, (struct suspect){finding, failure->function,
-                                          .variant = (uint32_t)failure->status, .row = failure});
 }
 
 bool judge_as_error(const struct report *report, struct suspect *suspect) {

@@ -11,7 +11,13 @@ struct suspect {
   const char *function;
   uint64_t variant; // evidence of different variants stays apart
   uint64_t tally;   // one more figure, for the rule's own use; adds up
-  const void *row;  // of the largest piece of evidence, whose stack the finding has
+  struct call_times {
+    double own_ms;     // in the calls, but not behind earlier commands
+    double queued_ms;  // on the device, of commands that the calls did not wait for
+    double device_ms;  // on the device, of all their commands
+    double overlap_ms; // what the host and the device could gain by not taking turns here
+  } times;             // they add up
+  const void *row;     // of the largest piece of evidence, whose stack the finding has
   double row_weight;
   size_t stack_count; // more than 1 where a line is only worth a finding over all its callers
 };
@@ -30,10 +36,10 @@ struct suspects {
 };
 
 void suspects_add(struct suspects *suspects, struct suspect evidence);
+struct suspect suspect_of_site(const struct site_row *site);
 void suspects_add_site(struct suspects *suspects, const struct site_row *site);
 // Counts the site's calls in its place's tally alone.
 void suspects_tally_site(struct suspects *suspects, const struct site_row *site);
-void suspects_add_failure(struct suspects *suspects, const struct failure_row *failure);
 
 // The library that makes the call on behalf of the user's native code, or NULL.
 const char *calling_library(const struct stack *stack);

@@ -1,22 +1,58 @@
-// Waits after single short launches, which keep the device's queue empty.
+// Waits after single launches, with no result read, which keep the device's queue empty.
+#include <string.h>
+
+#include "report/findings/advice.h"
 #include "report/findings/cost.h"
+#include "report/findings/overlap.h"
 #include "report/findings/rules.h"
 #include "report/support/words.h"
 
+static bool reads_device_times(const struct report *report, double waits) {
+  LIST_EACH (call, report->calls)
+    if ((double)call->count >= waits / 2 &&
+        (strstr(call->name, "ProfilingInfo") || strstr(call->name, "ElapsedTime") ||
+         strstr(call->name, "KernelTimestamp")))
+      return true;
+  return false;
+}
+
+// The host can read such memory with no call that would show it.
+static bool has_shared_memory(const struct report *report) {
+  LIST_EACH (row, report->allocations)
+    if (row->kind == MEMORY_SHARED) return true;
+  return false;
+}
+
+static bool judge(const struct report *report, struct suspect *suspect) {
+  if (!judge_round_trips(report, suspect)) return false;
+  if (reads_device_times(report, suspect->finding.count) || has_shared_memory(report))
+    suspect->finding.severity = SEVERITY_NOTE;
+  return true;
+}
+
 static void describe(struct report *report, struct suspect *suspect) {
+  struct arena *arena = &report->arena;
   struct finding *finding = &suspect->finding;
   finding->message = arena_printf(
-      &report->arena, "%s waited %s times for a single launch, %s on average and %s in all.",
+      arena,
+      "%s waited %s times for a single launch, %s on average, and no copy of a result followed.",
       suspect->function, count_words(finding->count).text,
-      time_words(finding->time_ms / finding->count).text, time_words(finding->time_ms).text);
-  finding->advice = "Unless the aim is to time each launch, queue them one after another, and wait "
-                    "only where the host needs a result.";
+      time_words(finding->time_ms / finding->count).text);
+  finding->advice = advice_for(report, ADVICE_WAITS, suspect->function, finding->stack);
+  if (reads_device_times(report, finding->count))
+    finding->advice = "The program reads each launch's time. It can keep the events, and read them "
+                      "all after one wait.";
+  else if (has_shared_memory(report))
+    finding->advice = arena_printf(
+        arena, "%s The wait is needed if the host reads shared memory after it.", finding->advice);
 }
 
 void find_wait_per_launch(struct report *report) {
-  struct suspects suspects = {report, "wait_per_launch", judge_round_trips, .describe = describe};
+  struct suspects suspects = {report, "wait_per_launch", judge, .describe = describe};
+  struct map overlaps = overlaps_by_site(report);
   LIST_EACH (site, report->sites)
     if (site->kind == SITE_WAIT && site->traits & SITE_LONE_LAUNCH)
-      suspects_add_site(&suspects, site);
+      suspects_add(&suspects, suspect_with_overlap(&overlaps, site));
+  map_clear(&overlaps);
   suspects_report(&suspects);
 }

@@ -33,23 +33,28 @@ static void require_evidence(const struct report *report, const char *rule) {
           "repeated_upload cannot be checked: trace with --hash-copies or GPUTRACE_HASH_COPIES=on");
 }
 
-// `rule` is NULL for all of them.
+// True if it would have failed, but is suppressed.
+static bool judge_finding(struct verdict *verdict, const struct finding *finding) {
+  struct arena *arena = &verdict->report->arena;
+  const struct stack *stack;
+  if (finding->is_intended || finding->severity > verdict->least_severity) return false;
+  if (suppressions_cover(&verdict->suppressions, finding, &stack)) return true;
+  const char *place =
+      stack_lead(stack) ? arena_printf(arena, " at %s", stack_words(arena, stack)) : "";
+  verdict_add(verdict, false, "%s%s: %s", finding->rule, place, finding->message);
+  return false;
+}
+
+// `rule` is NULL for all of them. A rule that is named fails even where a report shows the cause
+// in place of its finding.
 static void judge_findings(struct verdict *verdict, const char *rule) {
   struct report *report = verdict->report;
   struct arena *arena = &report->arena;
   size_t failed = verdict->failed, suppressed = 0;
   LIST_EACH (finding, report->findings) {
-    if ((rule && strcmp(finding->rule, rule)) || finding->is_intended ||
-        finding->severity > verdict->least_severity)
-      continue;
-    const struct stack *stack;
-    if (suppressions_cover(&verdict->suppressions, finding, &stack)) {
-      suppressed++;
-      continue;
-    }
-    const char *place =
-        stack_lead(stack) ? arena_printf(arena, " at %s", stack_words(arena, stack)) : "";
-    verdict_add(verdict, false, "%s%s: %s", finding->rule, place, finding->message);
+    if (!rule || !strcmp(finding->rule, rule)) suppressed += judge_finding(verdict, finding);
+    LIST_EACH (symptom, finding->symptoms)
+      if (rule && !strcmp(symptom->rule, rule)) suppressed += judge_finding(verdict, symptom);
   }
   if (verdict->failed > failed) return;
   if (rule) require_evidence(report, rule);
@@ -79,8 +84,11 @@ bool judge_rule(struct verdict *verdict, const char *name) {
 
 void name_unused_suppressions(struct verdict *verdict) {
   const struct stack *unlisted;
-  LIST_EACH (finding, verdict->report->findings)
+  LIST_EACH (finding, verdict->report->findings) {
     suppressions_cover(&verdict->suppressions, finding, &unlisted);
+    LIST_EACH (symptom, finding->symptoms)
+      suppressions_cover(&verdict->suppressions, symptom, &unlisted);
+  }
   LIST_EACH (entry, verdict->suppressions)
     if (!entry->matched)
       notice("%s, line %zu: '%s' matched no finding", entry->path, entry->line, entry->text);

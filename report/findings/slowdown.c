@@ -1,0 +1,116 @@
+// A line whose calls cost more with each step, or failing that, a run whose rate keeps falling.
+#include "report/findings/cost.h"
+#include "report/findings/rules.h"
+#include "report/support/words.h"
+
+enum {
+  LEAST_MS = 5,
+  LEAST_TIMED_MS = 20,
+  PARTS = 5,
+  LEAST_RUN_MS = 1000,
+  LEAST_LAUNCHES_A_PART = 20
+};
+
+static bool judge(const struct report *report, struct suspect *suspect) {
+  struct finding *finding = &suspect->finding;
+  const struct trend_row *trend = suspect->row;
+  enum site_kind kind = trend->site->kind;
+  enum time_cause cause = kind == SITE_TRANSFER  ? CAUSE_COPYING
+                          : kind == SITE_COMPILE ? CAUSE_COMPILING
+                                                 : CAUSE_COUNT;
+  double gain_ms = gain_without_ms(report, cause, &suspect->times);
+  // Sizes are the same on every run, but times can drift for other reasons.
+  if (trend->measure != TREND_BYTES)
+    return per_process(report, gain_ms) >= LEAST_TIMED_MS &&
+           judge_gain(report, finding, gain_ms, 0) && gain_ms >= working_ms(report) / 10;
+  double nominal_ms = trend->excess * finding->bytes / 1e7; // at 10 GB/s
+  return per_process(report, larger(gain_ms, nominal_ms)) >= LEAST_MS &&
+         judge_gain(report, finding, gain_ms, nominal_ms);
+}
+
+static void describe(struct report *report, struct suspect *suspect) {
+  struct finding *finding = &suspect->finding;
+  const struct trend_row *trend = suspect->row;
+  struct words (*words)(double) = trend->measure == TREND_BYTES ? bytes_words : time_words;
+  static const char *const subjects[] = {[TREND_BYTES] = "The copies of",
+                                         [TREND_DEVICE_MS] = "The device's time for",
+                                         [TREND_HOST_MS] = "The host's time in"};
+  finding->message =
+      arena_printf(&report->arena,
+                   "%s %s grew through the run, from about %s a call near its start to %s near its "
+                   "end, over %s calls; the total grows faster than the run.",
+                   subjects[trend->measure], suspect->function, words(trend->early).text,
+                   words(trend->late).text, count_words(finding->count).text);
+  finding->advice =
+      trend->measure == TREND_BYTES
+          ? "Copy only what is new: allocate the whole buffer once, and write at an offset."
+      : trend->measure == TREND_DEVICE_MS
+          ? "Unless each step needs all that came before it, work only on what is new."
+          : "Look for what piles up in the driver, such as events, callbacks or commands that "
+            "never finish.";
+}
+
+static void add_trend(struct suspects *suspects, const struct trend_row *trend) {
+  struct suspect suspect = suspect_of_site(trend->site);
+  double part = smaller((double)trend->count / (double)trend->site->count, 1),
+         share = part * trend->excess;
+  suspect.finding.count *= part;
+  suspect.finding.bytes *= part;
+  suspect.finding.time_ms = part * (suspect.times.own_ms + suspect.times.queued_ms);
+  bool of_kernels = trend->site->kind == SITE_LAUNCH;
+  suspect.times.own_ms *= of_kernels && trend->measure == TREND_DEVICE_MS ? 0 : share;
+  suspect.times.queued_ms *= trend->measure == TREND_HOST_MS ? 0 : share;
+  suspect.times.device_ms *= trend->measure == TREND_HOST_MS ? 0 : share;
+  suspect.row = trend;
+  suspects_add(suspects, suspect);
+}
+
+// Launches a second in each of a few equal parts of the steady phase. False unless each is well
+// below the one before, which a change from one phase to another would not give.
+static bool rate_falls(const struct process_row *process, double rates[PARTS]) {
+  const struct history *history = &process->history;
+  if (process->steady.length_ms < LEAST_RUN_MS) return false;
+  size_t first = (size_t)(process->steady.start_ms / history->step_ms) + 1;
+  size_t end = (size_t)smaller(process->steady.end_ms / history->step_ms, (double)history->count);
+  size_t steps = end > first ? (end - first) / PARTS : 0;
+  for (size_t part = 0; part < PARTS; part++) {
+    double launches = 0;
+    for (size_t i = 0; i < steps; i++)
+      launches += (double)history->steps[first + part * steps + i].launches;
+    if (launches < LEAST_LAUNCHES_A_PART) return false;
+    rates[part] = 1000 * launches / ((double)steps * history->step_ms);
+    if (part && rates[part] > 0.95 * rates[part - 1]) return false;
+  }
+  // The first part may be a queue that is filling.
+  return rates[PARTS - 1] <= rates[0] / 2 && rates[PARTS - 1] <= 0.75 * rates[1];
+}
+
+static void find_falling_rate(struct report *report) {
+  struct finding finding = {"slowdown", SEVERITY_WARNING, .bytes = NAN, .time_ms = NAN};
+  LIST_EACH (process, report->processes) {
+    double rates[PARTS], sum = 0;
+    if (!rate_falls(process, rates)) continue;
+    for (size_t part = 0; part < PARTS; part++) sum += rates[part];
+    double gain_ms = process->steady.length_ms * (1 - sum / PARTS / rates[0]);
+    finding.saving_ms[0] += gain_ms;
+    finding.saving_ms[1] += (gain_ms + process->steady.length_ms) / 2;
+    finding.count += (double)process->steady.launches;
+    finding.message =
+        finding.message
+            ?: arena_printf(
+                   &report->arena,
+                   "The run kept getting slower: from %s launches a second in the first fifth of "
+                   "its steady phase to %s in the last. No one call grew to match.",
+                   count_words(rates[0]).text, count_words(rates[PARTS - 1]).text);
+  }
+  finding.advice = "Look for host work that grows with each step, such as a list that is searched "
+                   "or copied, and for a device that is throttled.";
+  if (finding.message) finding_add(report, &finding);
+}
+
+void find_slowdown(struct report *report) {
+  struct suspects suspects = {report, "slowdown", judge, .describe = describe};
+  LIST_EACH (trend, report->evidence.trends) add_trend(&suspects, trend);
+  suspects_report(&suspects);
+  if (!suspects.all.count) find_falling_rate(report);
+}

@@ -1,0 +1,79 @@
+#include "report/findings/symptoms.h"
+
+#include <string.h>
+
+#include "report/findings/cost.h"
+
+enum reach {
+  SAME_LINE,
+  SAME_FUNCTION,
+  ANYWHERE,
+};
+
+static const struct {
+  const char *cause, *symptom; // NULL for any cause that saves time
+  enum reach reach;
+} explanations[] = {
+    {"hang", "idle_device", ANYWHERE},
+    {"out_of_memory", "leak", SAME_LINE},
+    {"recompilation", "object_leak", SAME_FUNCTION},
+    {"recompilation", "wait_per_launch", SAME_FUNCTION},
+    {"recompilation", "hot_spot", SAME_FUNCTION},
+    {"object_leak", "hot_spot", SAME_LINE},
+    {"object_leak", "slowdown", SAME_FUNCTION},
+    {"slowdown", "allocation_churn", SAME_FUNCTION},
+    {"slowdown", "repeated_upload", SAME_LINE},
+    {"slowdown", "pageable_copy", SAME_LINE},
+    {"round_trip", "repeated_upload", SAME_LINE},
+    {"round_trip", "pageable_copy", SAME_LINE},
+    {"repeated_upload", "pageable_copy", SAME_LINE},
+    {"repeated_upload", "small_copies", SAME_LINE},
+    {"small_copies", "wait_per_launch", SAME_LINE},
+    {NULL, "hot_spot", SAME_LINE},
+};
+
+static bool is_within(const struct stack *first, const struct stack *second, enum reach reach) {
+  const struct frame *a = stack_lead(first), *b = stack_lead(second);
+  if (reach == ANYWHERE) return true;
+  if (!a || !b) return false;
+  if (reach == SAME_LINE) return a == b;
+  enum { NEAR_LINES = 8 };
+  return a->function && a->function == b->function && a->file == b->file &&
+         a->line <= b->line + NEAR_LINES && b->line <= a->line + NEAR_LINES;
+}
+
+static bool explains(size_t row, const struct finding *cause, const struct finding *symptom) {
+  const char *rule = explanations[row].cause;
+  if (rule ? strcmp(cause->rule, rule) != 0
+           : !strcmp(cause->rule, symptom->rule) || saving_of(cause) < saving_of(symptom) / 2)
+    return false;
+  // A small cause must not hide a large symptom.
+  if (rule && symptom->severity < cause->severity && cause->severity == SEVERITY_NOTE) return false;
+  return is_within(cause->stack, symptom->stack, explanations[row].reach) ||
+         (cause->cause_of && is_within(cause->cause_of, symptom->stack, explanations[row].reach));
+}
+
+static struct finding *cause_of(const struct report *report, size_t row,
+                                const struct finding *symptom) {
+  if (strcmp(symptom->rule, explanations[row].symptom) || symptom->places.count) return NULL;
+  LIST_EACH (cause, report->findings)
+    if (explains(row, cause, symptom)) return cause;
+  return NULL;
+}
+
+void fold_symptoms(struct report *report) {
+  struct arena *arena = &report->arena;
+  for (size_t row = 0; row < sizeof explanations / sizeof *explanations; row++) {
+    __typeof__(report->findings) kept = {0};
+    LIST_EACH (finding, report->findings) {
+      struct finding *cause = cause_of(report, row, finding);
+      if (!cause) {
+        LIST_ADD(arena, kept, finding);
+        continue;
+      }
+      LIST_ADD(arena, cause->symptoms, finding);
+      LIST_EACH (symptom, finding->symptoms) LIST_ADD(arena, cause->symptoms, symptom);
+    }
+    report->findings = kept;
+  }
+}
