@@ -110,7 +110,8 @@ static void note_order(struct call *call, const struct transfer *transfer, profi
                        uint64_t waiting) {
   enum work_kind kind = transfer->work->kind;
   if (kind == WORK_DEVICE_TO_HOST || kind == WORK_MAP) {
-    call->thread->launches_since_wait += 2; // the waits around a read are for its result
+    struct thread_evidence *evidence = thread_evidence(call->thread);
+    if (evidence) evidence->has_read = true;
     if (transfer->blocking) after_wait_open(call, site, waiting);
   }
   if (transfer->bytes < ROUND_TRIP_LEAST_BYTES || !transfer->host_data) return;
@@ -153,7 +154,11 @@ void wait_record(struct call *call) {
   uint64_t *counters = counters_of(call->thread, call_api(call));
   counters[COUNTER_HOST_WAITS]++;
   counters[COUNTER_WAIT_TICKS] += call->ticks;
-  bool after_lone_launch = call->thread->launches_since_wait == 1;
+  // The waits before and after a read are for its result.
+  struct thread_evidence *evidence = call->thread->evidence;
+  bool after_lone_launch =
+      call->thread->launches_since_wait == 1 && !(evidence && evidence->has_read);
+  if (evidence && call->thread->launches_since_wait) evidence->has_read = false;
   call->thread->launches_since_wait = 0;
   blocking_note_wait();
   waiting_record(call, call->ticks);
@@ -161,7 +166,7 @@ void wait_record(struct call *call) {
   struct profile_site *site = site_count(call, sort, 0);
   site->waiting_ticks += call->ticks;
   after_wait_open(call, store_ref(site), call->ticks);
-  if (call->thread->evidence && call->thread->evidence->awaits_download) round_trips_wait(call);
+  if (evidence && evidence->awaits_download) round_trips_wait(call);
 }
 
 void communication_record(struct call *call, uint64_t bytes) {

@@ -2,6 +2,7 @@
 
 #include "preload/record/recording.h"
 #include "preload/record/trends.h"
+#include "preload/sampler/sampler.h"
 #include "preload/stack/stack.h"
 #include "preload/store/store.h"
 #include "report/support/hash.h"
@@ -44,6 +45,7 @@ struct profile_site *site_count(struct call *call, struct site_sort sort, uint64
   if (UNLIKELY(!site)) site = find_site(call, sort, stack, key);
   call->outermost->has_line = true;
   trend_note(call->thread, site);
+  sampler_note_call(call->thread, site->stack);
   site->count++;
   site->samples += !stack.is_guess;
   site->bytes += bytes;

@@ -11,6 +11,7 @@ struct thread_evidence {
     uint64_t end_tick, waiting_ticks;
   } wait;
   struct downloads *downloads;
+  bool has_read;        // a download or map has come since the last wait for a launch
   bool awaits_download; // one that did not block has been submitted since the last wait
 };
 

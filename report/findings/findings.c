@@ -1,6 +1,7 @@
 #include "report/findings/findings.h"
 
 #include "report/findings/cost.h"
+#include "report/findings/pools.h"
 #include "report/findings/rules.h"
 #include "report/findings/symptoms.h"
 
@@ -13,6 +14,7 @@ static const struct {
     {"object_leak", find_object_leak},
     {"out_of_memory", find_out_of_memory},
     {"failed_call", find_failed_call},
+    {"fragmentation", find_fragmentation},
     {"hang", find_hang},
     {"allocation_churn", find_allocation_churn},
     {"small_copies", find_small_copies},
@@ -42,9 +44,15 @@ const char *severity_name(enum severity severity) {
   return names[severity];
 }
 
+// It adds up the places that a rule had no room for.
+static bool is_the_rest(const struct finding *finding) {
+  return !finding->stack && finding->places.count;
+}
+
 int finding_order(const void *first, const void *second) {
   const struct finding *a = first, *b = second;
   if (a->severity != b->severity) return a->severity < b->severity ? -1 : 1;
+  if (is_the_rest(a) != is_the_rest(b)) return is_the_rest(a) ? 1 : -1;
   return descending(saving_of(a), saving_of(b)) ?: descending(a->time_ms, b->time_ms) ?: descending(a->bytes, b->bytes) ?: descending(a->count, b->count);
 }
 

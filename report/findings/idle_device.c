@@ -3,6 +3,7 @@
 #include "report/findings/cost.h"
 #include "report/findings/rules.h"
 #include "report/support/hash.h"
+#include "report/writers/host_words.h"
 #include "report/writers/page.h"
 
 enum { LEAST_MS = 100, PLACES_NAMED = 3, RECURRING_CALLS = 10 };
@@ -54,7 +55,7 @@ static int latest_first(const void *first, const void *second) {
 
 typedef LIST(struct late_place) late_places;
 
-static late_places places_of(struct report *report, double idle_ms) {
+static late_places late_places_of(struct report *report, double idle_ms) {
   late_places places = {0};
   struct map by_place = {0};
   LIST_EACH (site, report->sites) {
@@ -114,7 +115,7 @@ void find_idle_device(struct report *report) {
       host_ms < (is_own_code ? 0.15 : 0.5) * steady->length_ms ||
       explained_ms(report) > 0.7 * host_ms)
     return;
-  late_places places = places_of(report, idle.all_ms);
+  late_places places = late_places_of(report, idle.all_ms);
   const struct site_row *latest = places.count ? places.rows[0]->site : NULL;
   struct finding finding = {"idle_device",
                             SEVERITY_NOTE,
@@ -130,15 +131,27 @@ void find_idle_device(struct report *report) {
   // The host's work can at least be hidden in its waiting, and at best be done away with.
   finding.saving_ms[0] = smaller(host_ms, steady->cause_ms[CAUSE_WAITING]);
   finding.saving_ms[1] = host_ms;
+  const char *doing = is_own_code ? "in its own code" : "making launches and other calls";
+  // Where the host does much for each launch, that is a stage of its own, such as reading input.
+  bool is_stage = is_own_code && host_ms >= larger((double)steady->launches, 1);
+  struct host_sample_row cause;
+  if (is_own_code && host_cause_of_idle(report, finding.stack, &cause) &&
+      cause.idle_device_ms >= host_ms / 5) {
+    doing = arena_printf(arena, "%s %s",
+                         cause.idle_device_ms >= 0.6 * host_ms ? "mostly"
+                                                               : "in its own code, most often",
+                         host_position_words(arena, &cause.at));
+    is_stage |= cause.at.state != HOST_RUNNING && cause.at.state != HOST_RUNNABLE;
+    if (stack_has_own_line(cause.at.stack)) finding.stack = cause.at.stack;
+    // The program is not to blame for a crowded host.
+    if (cause.at.state == HOST_RUNNABLE) finding.severity = SEVERITY_NOTE;
+  }
   finding.message = arena_printf(
       arena,
       "The device had nothing to run for %s, %s of the steady phase, while the host was %s.%s",
-      time_words(host_ms).text, percent_words(100 * host_ms / steady->length_ms).text,
-      is_own_code ? "in its own code" : "making launches and other calls",
+      time_words(host_ms).text, percent_words(100 * host_ms / steady->length_ms).text, doing,
       places_words(arena, places));
-  // Where the host does much for each launch, that is a stage of its own, such as reading input.
-  bool is_stage = is_own_code && host_ms >= larger((double)steady->launches, 1);
   finding.advice = advice_for(report, is_stage ? ADVICE_SLOW_INPUT : ADVICE_HOST_BOUND,
-                              latest ? latest->function : NULL, finding.stack);
+                              latest ? latest->function : NULL, latest ? latest->stack : NULL);
   finding_add(report, &finding);
 }

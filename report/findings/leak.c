@@ -2,6 +2,7 @@
 #include "report/findings/advice.h"
 #include "report/findings/cost.h"
 #include "report/findings/growth_words.h"
+#include "report/findings/pools.h"
 #include "report/findings/rules.h"
 #include "report/writers/page.h"
 
@@ -11,11 +12,6 @@ enum {
   LEAST_FREED_BYTES = 1 << 20,
   LEAST_POOL_BYTES = 1 << 20
 };
-
-// The pool's own books say more than its blocks can.
-static bool has_pool_books(const struct report *report, const struct allocation_row *row) {
-  return row->stack->keeps_pool && report->pools.pools.count;
-}
 
 static bool grows(const struct report *report, const struct allocation_row *row) {
   const struct growth_row *growth = growth_of(report, row);
@@ -111,7 +107,7 @@ void find_leak(struct report *report) {
   struct suspects suspects = {report, "leak", judge_as_error, .describe = describe};
   struct leftovers own = {{"leak", SEVERITY_NOTE, .time_ms = NAN}, NULL}, pooled = own;
   LIST_EACH (row, report->allocations) {
-    if (has_pool_books(report, row)) continue;
+    if (pools_explain(report, row->stack)) continue;
     if (!grows(report, row) && !piled_up_unused(report, row)) {
       if (row->leaked_count) add_leftover(report, row->stack->keeps_pool ? &pooled : &own, row);
       continue;
@@ -125,6 +121,7 @@ void find_leak(struct report *report) {
     suspects_add(&suspects, (struct suspect){finding, row->function, .row = row});
   }
   suspects_report(&suspects);
+  find_pool_leak(report);
   if (!any_exited_cleanly(report)) return;
   note_leftovers(report, &own);
   note_pools(report, &pooled);

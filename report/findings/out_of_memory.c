@@ -1,5 +1,6 @@
 // Calls that failed for want of memory, and who held it then.
 #include "report/findings/advice.h"
+#include "report/findings/pools.h"
 #include "report/findings/recovery.h"
 #include "report/findings/rules.h"
 #include "report/model/growth.h"
@@ -77,4 +78,5 @@ void find_out_of_memory(struct report *report) {
   struct suspects suspects = {report, "out_of_memory", judge_failures, .describe = describe};
   suspects_add_failures(&suspects, true);
   suspects_report(&suspects);
+  find_pool_out_of_memory(report);
 }

@@ -35,7 +35,8 @@ static void describe(struct report *report, struct suspect *suspect) {
       &report->arena, "%s moved %s %s pageable host memory in %s call%s, which took %s%s.",
       suspect->function, bytes_words(finding->bytes).text,
       site->direction == WORK_DEVICE_TO_HOST ? "to" : "from", count_words(finding->count).text,
-      plural(finding->count), time_words(suspect->times.own_ms).text,
+      plural(finding->count),
+      time_words(larger(suspect->times.own_ms, suspect->times.device_ms)).text,
       is_asynchronous(suspect) ? "; such a copy can hold up the host although it is asynchronous"
                                : "; the driver copies such memory twice");
   finding->advice = advice_for(report, ADVICE_PINNING, suspect->function, finding->stack);

@@ -50,8 +50,7 @@ void suspects_add_failures(struct suspects *suspects, bool out_of_memory) {
   }
   LIST_EACH (row, report->failures) {
     if (row->out_of_memory != out_of_memory) continue;
-    if (out_of_memory && row->stack->keeps_pool && report->pools.pools.count)
-      continue; // see pools.h
+    if (out_of_memory && pools_explain(report, row->stack)) continue; // see pools.h
     uint64_t coped =
         (uintptr_t)map_get(&recoveries, failure_key(row->function, row->stack, row->status));
     struct finding finding = {

@@ -57,12 +57,13 @@ void find_round_trip(struct report *report) {
     if (!unchanged || (unchanged < checked && !knows_each)) continue;
     uint64_t count = knows_each ? unchanged : clue->count;
     const struct site_row *upload = clue->round_trips.upload;
-    struct suspect suspect = {{.count = count,
-                               .bytes = (double)count * (double)(upload->bytes / upload->count),
-                               .stack = upload->stack},
-                              upload->function,
-                              .tally = unchanged,
-                              .row = clue};
+    struct suspect suspect = {
+        {.count = count,
+         .bytes = (double)count * (double)upload->bytes / larger((double)upload->count, 1),
+         .stack = upload->stack},
+        upload->function,
+        .tally = unchanged,
+        .row = clue};
     add_share(&suspect.times, upload, count);
     add_share(&suspect.times, clue->round_trips.download, count);
     suspect.finding.time_ms = suspect.times.own_ms + suspect.times.queued_ms;

@@ -65,8 +65,8 @@ static void add_trend(struct suspects *suspects, const struct trend_row *trend) 
   suspects_add(suspects, suspect);
 }
 
-// Launches a second in each of a few equal parts of the steady phase. False unless each is well
-// below the one before, which a change from one phase to another would not give.
+// Launches a second in each of a few equal parts of the steady phase. False unless they fall both
+// early and late, which a change from one phase to another would not give.
 static bool rate_falls(const struct process_row *process, double rates[PARTS]) {
   const struct history *history = &process->history;
   if (process->steady.length_ms < LEAST_RUN_MS) return false;
@@ -79,10 +79,10 @@ static bool rate_falls(const struct process_row *process, double rates[PARTS]) {
       launches += (double)history->steps[first + part * steps + i].launches;
     if (launches < LEAST_LAUNCHES_A_PART) return false;
     rates[part] = 1000 * launches / ((double)steps * history->step_ms);
-    if (part && rates[part] > 0.95 * rates[part - 1]) return false;
+    if (part && rates[part] > 1.1 * rates[part - 1]) return false;
   }
-  // The first part may be a queue that is filling.
-  return rates[PARTS - 1] <= rates[0] / 2 && rates[PARTS - 1] <= 0.75 * rates[1];
+  return rates[PARTS - 1] <= rates[0] / 2 && rates[1] <= 0.9 * rates[0] &&
+         rates[PARTS - 1] <= 0.8 * rates[1] && rates[PARTS - 1] <= 0.9 * rates[2];
 }
 
 static void find_falling_rate(struct report *report) {

@@ -32,6 +32,8 @@ static void gather(struct suspects *suspects, uint64_t place, const struct suspe
 }
 
 void suspects_add(struct suspects *suspects, struct suspect evidence) {
+  if (!evidence.finding.count && !evidence.tally)
+    return; // as in a window that has only its commands
   evidence.finding.rule = suspects->rule;
   evidence.row_weight =
       evidence.finding.bytes > 0 ? evidence.finding.bytes : evidence.finding.count;

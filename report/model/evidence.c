@@ -16,7 +16,7 @@ static void merge_objects(struct source *source, profile_ref ref) {
   struct profile_objects record;
   PROFILE_READ(source->profile, ref, RECORD_OBJECTS, &record);
   struct source_api *api = source_api(source, record.api);
-  if (!api || !record.made) return;
+  if (!api || (!record.made && !record.ended)) return;
   if (record.kind >= OBJECT_KIND_COUNT)
     return source_note_unknown(source, "kind of object", record.kind);
   struct object_row wanted = {.api = api->name,
@@ -32,7 +32,7 @@ static void merge_objects(struct source *source, profile_ref ref) {
     LIST_ADD(&report->arena, report->evidence.objects, row);
   }
   row->count += record.made;
-  row->live_count += difference(record.made, record.ended);
+  row->live_count += live_of(record.made, record.ended);
   *source_slot(source, ref, RECORD_OBJECTS) = row;
 }
 

@@ -76,6 +76,11 @@ struct evidence_tables {
   LIST(struct trend_row) trends;
 };
 
+// In a window `ended` is less what was live at its start, and so may have wrapped around.
+static inline uint64_t live_of(uint64_t made, uint64_t ended) {
+  return (int64_t)(made - ended) > 0 ? made - ended : 0;
+}
+
 // Never NULL.
 const struct process_evidence *evidence_of(const struct report *report,
                                            const struct process_row *process);

@@ -57,12 +57,10 @@ struct allocation_row *source_allocations(struct source *source, profile_ref ref
   PROFILE_READ(source->profile, ref, RECORD_ALLOCATIONS, &record);
   struct source_api *api = source_api(source, record.api);
   if (record.kind >= MEMORY_KIND_COUNT) source_note_unknown(source, "kind of memory", record.kind);
-  if (!api || !record.count || record.kind >= MEMORY_KIND_COUNT) return NULL;
-  // A running process can free more between the reading of two fields.
-  raise_to(&record.count, record.freed_count);
-  raise_to(&record.bytes, record.freed_bytes);
-  uint64_t live_count = record.count - record.freed_count;
-  uint64_t live_bytes = record.bytes - record.freed_bytes;
+  if (!api || (!record.count && !record.freed_count) || record.kind >= MEMORY_KIND_COUNT)
+    return NULL;
+  uint64_t live_count = live_of(record.count, record.freed_count);
+  uint64_t live_bytes = live_of(record.bytes, record.freed_bytes);
 
   struct totals part = {.allocations = record.count,
                         .bytes_allocated = record.bytes,
@@ -154,7 +152,7 @@ struct site_row *source_site(struct source *source, profile_ref ref) {
   struct source_api *api = source_api(source, record.api);
   bool is_known = record.kind < SITE_KIND_COUNT && record.work_kind < WORK_KIND_COUNT;
   if (!is_known) source_note_unknown(source, "kind of call", record.kind);
-  if (!api || !record.count || !is_known) return NULL;
+  if (!api || !(record.count || record.timed || record.ticks) || !is_known) return NULL;
   struct site_row wanted = {.api = api->name,
                             .function = source_text(source, record.function, "(other)"),
                             .stack = source_stack(source, api, record.stack),

@@ -1,32 +1,73 @@
 // `planted_API FAULT` has one fault, and `planted_API FAULT mended` does the same work without it.
-// The API's header gives each operation as a macro, so that the call is on the line that uses it.
+// Each prints the milliseconds that its work took. The API's header gives each operation as a
+// macro, so that the call is on the line that uses it.
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include API_HEADER
 
-enum { KIB = 1 << 10, MIB = 1 << 20, MANY = 10000 };
+enum { KIB = 1 << 10, MIB = 1 << 20, MANY = 5000, STEPS = 120 };
 
 static bool mended;
+static const char *ending = "";
 static char host[4 * MIB];
 
-static void leak(void) {
-  memory buffer;
-  ALLOCATE(buffer, MIB); // fault: leak
-  if (mended) FREE(buffer);
+static double now_ms(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static void growing_leak(void) {
-  memory buffer;
-  ALLOCATE(buffer, 16 * MIB); // one-off
-  if (mended) FREE(buffer);
+static void leak(void) {
+  memory weights[12], frames[20];
+  for (int i = 0; i < 12; i++) ALLOCATE(weights[i], MIB); // flat
   for (int i = 0; i < 20; i++) {
-    ALLOCATE(buffer, KIB); // fault: growing_leak
-    if (mended) FREE(buffer);
+    ALLOCATE(frames[i], MIB); // fault: leak
+    for (int pass = 0; pass < 4; pass++) LAUNCH();
+    if (mended) FREE(frames[i]);
   }
+  WAIT();
+  if (!strcmp(ending, "killed")) raise(SIGKILL);
+  if (!strcmp(ending, "gives_up")) exit(1);
+  for (int i = 0; i < 20 && !strcmp(ending, "frees"); i++) FREE(frames[i]);
+  for (int i = 0; i < 12 && strcmp(ending, "flat"); i++) FREE(weights[i]);
+}
+
+// No fault: each step's activations pile up and go.
+static void sawtooth(void) {
+  memory layers[8];
+  for (int step = 0; step < 3; step++) {
+    for (int i = 0; i < 8; i++) ALLOCATE(layers[i], MIB), LAUNCH();
+    for (int i = 0; i < 8; i++) LAUNCH(), FREE(layers[i]);
+  }
+  WAIT();
+}
+
+static void leaked_events(void) {
+  for (int i = 0; i < 200; i++) {
+    event kept, dropped;
+    MAKE_EVENT(kept); // fault: events
+    MAKE_EVENT(dropped);
+    LAUNCH();
+    RELEASE_EVENT(dropped);
+    if (mended) RELEASE_EVENT(kept);
+  }
+  WAIT();
+}
+
+static void leaked_queues(void) {
+  for (int i = 0; i < 12; i++) {
+    queue_object made;
+    MAKE_QUEUE(made); // fault: queues
+    LAUNCH();
+    if (mended) RELEASE_QUEUE(made);
+  }
+  WAIT();
 }
 
 static void out_of_memory(void) {
@@ -41,6 +82,22 @@ static void out_of_memory(void) {
 
 static void failed_call(void) {
   for (int i = 0; i < 3; i++) TRY_CALL(mended); // fault: failed_call
+}
+
+// No fault: it asks for less until it gets it, and tries a call again.
+static void recovers(void) {
+  memory buffer;
+  for (size_t size = 1ULL << 40; !TRY_ALLOCATE(buffer, size);) size >>= 20;
+  for (int valid = 0; valid < 2; valid++) TRY_CALL(valid);
+  WAIT();
+  FREE(buffer);
+}
+
+static void hang(void) {
+  if (mended) LAUNCH();
+  if (!mended) ENDLESS(); // never ends
+  alarm(3);
+  WAIT(); // fault: hang
 }
 
 static void allocation_churn(void) {
@@ -72,39 +129,123 @@ static void repeated_upload(void) {
   FREE(buffer);
 }
 
-static void wait_per_launch(void) {
-  for (int i = 0; i < MANY / 5; i++) {
-    LAUNCH();
+// A change of one byte is one that only a hash of all of them can see.
+static void hand_over(memory from, memory to, bool changes) {
+  DOWNLOAD(host, from, MIB);
+  host[MIB / 3] = (char)(host[MIB / 3] + changes);
+  UPLOAD(to, 0, host, MIB); // fault: round_trip
+}
+
+static void two_stages(bool hands_over, bool changes) {
+  memory first, second;
+  ALLOCATE(first, MIB);
+  ALLOCATE(second, MIB);
+  for (int i = 0; i < STEPS; i++) {
+    WORK(200);
+    if (hands_over) hand_over(first, second, changes);
+    WORK(200);
+  }
+  WAIT();
+  FREE(first);
+  FREE(second);
+}
+
+static void round_trip(void) { two_stages(!mended, false); }
+
+// No fault.
+static void changed_on_the_host(void) { two_stages(true, true); }
+
+static void wait_after_each(int kernel_us, int host_us) {
+  for (int i = 0; i < STEPS; i++) {
+    WORK(kernel_us);
     if (!mended) WAIT(); // fault: wait_per_launch
+    usleep(host_us);
   }
   WAIT();
 }
 
-static void idle_device(void) {
+static void wait_per_launch(void) { wait_after_each(1500, 500); }
+static void wait_for_long_kernels(void) { wait_after_each(4000, 500); }
+static void wait_for_short_kernels(void) { wait_after_each(500, 1500); }
+
+// No fault.
+static void waits_for_results(void) {
   memory buffer;
-  ALLOCATE(buffer, KIB);
-  if (mended) usleep(400000);
-  UPLOAD(buffer, 0, host, KIB); // before the gap
-  WAIT();
-  if (!mended) usleep(400000);
-  LAUNCH(); // fault: idle_device
-  WAIT();
+  ALLOCATE(buffer, 8 * KIB);
+  for (int i = 0; i < STEPS; i++) {
+    WORK(100);
+    WAIT();
+    DOWNLOAD(host, buffer, 8 * KIB);
+  }
   FREE(buffer);
 }
 
-static void recompilation(void) {
-  for (int i = 0; i < (mended ? 1 : REBUILDS + 1); i++) BUILD(); // fault: recompilation
+static void idle_device(void) {
+  if (mended) usleep(300000); // as start-up
+  for (int i = 0; i < 60; i++) {
+    if (!mended) usleep(5000); // fault: idle_device
+    WORK(200);                 // after the pause
+    LAUNCH();
+  }
+  WAIT();
 }
 
-// No fault: the device stands idle through a build, and while the driver compiles at first launch.
-static void late_build(void) {
+static void build_each(bool varies) {
+  for (int i = 0; i < (mended ? 1 : 12); i++) {
+    char text[100];
+    snprintf(text, sizeof text, SOURCE, varies ? 25 * i : 0);
+    BUILD(text); // fault: recompilation
+    RELEASE_BUILD();
+  }
+}
+
+static void recompilation(void) { build_each(false); }
+static void variant_builds(void) { build_each(true); }
+
+static void launch_shape(void) {
+  int size = mended ? 128 : 1;
+  for (int i = 0; i < 30; i++) SHAPED(SHAPED_ITEMS / size, size); // fault: launch_shape
+  WAIT();
+}
+
+static void slowdown(void) {
+  enum { ROW = 32 * KIB };
+  memory cache, longer;
+  ALLOCATE(cache, STEPS * ROW);
+  ALLOCATE(longer, STEPS * ROW);
+  for (size_t step = 1; step <= STEPS; step++) {
+    LAUNCH();
+    LAUNCH();
+    COPY(longer, cache, mended ? ROW : step * ROW); // fault: slowdown
+    WAIT();
+  }
+  FREE(cache);
+  FREE(longer);
+}
+
+static void falling_rate(void) {
+  for (int i = 0; i < (mended ? 100 : 160); i++) {
+    for (int pass = 0; pass < 6; pass++) LAUNCH();
+    if (!mended) usleep(150 * i);
+  }
+  WAIT();
+}
+
+static void hot_copies(void) {
   memory buffer;
-  ALLOCATE(buffer, KIB);
-  UPLOAD(buffer, 0, host, KIB);
+  void *from = host;
+  ALLOCATE(buffer, sizeof host);
+#ifdef PINNED
+  PINNED(from, sizeof host);
+#endif
+  for (int i = 0; i < STEPS; i++) {
+    WORK(100);
+    if (!mended || i == 0) UPLOAD(buffer, 0, from, sizeof host); // fault: hot_copies
+  }
   WAIT();
-  BUILD();
-  LAUNCH();
-  WAIT();
+#ifdef PINNED
+  FREE_PINNED(from);
+#endif
   FREE(buffer);
 }
 
@@ -126,18 +267,57 @@ static void helper(void) {
   FREE(buffer);
 }
 
+#ifdef BAD_SOURCE
+static void failed_build(void) {
+  if (!mended) TRY_BUILD(BAD_SOURCE); // fault: failed_build
+}
+#endif
+
+#ifdef MAP
+static void open_maps(void) {
+  memory buffer;
+  ALLOCATE(buffer, KIB);
+  for (int i = 0; i < 30; i++) {
+    LAUNCH();
+    void *at = MAP(buffer); // fault: open_maps
+    if (mended) UNMAP(buffer, at);
+  }
+  WAIT();
+  FREE(buffer);
+}
+#endif
+
+#ifdef CHOOSE
+static void shared_gpu(void) {
+  CHOOSE(mended ? atoi(getenv("RANK") ?: "0") : 0); // fault: shared_gpu
+  set_up();
+  for (int i = 0; i < 10; i++) LAUNCH();
+  WAIT();
+}
+
+static void stray_context(void) {
+  if (!mended) CHOOSE(0); // fault: stray_context
+  CHOOSE(1);
+  set_up();
+  LAUNCH();
+  WAIT();
+}
+#endif
+
 #ifdef PINNED
 static void pageable_copy(void) {
   memory buffer;
   void *from = host;
   ALLOCATE(buffer, sizeof host);
   if (mended) PINNED(from, sizeof host);
-  for (int i = 0; i < 64; i++) UPLOAD(buffer, 0, from, sizeof host); // fault: pageable_copy
+  for (int i = 0; i < 16; i++) UPLOAD(buffer, 0, from, sizeof host); // fault: pageable_copy
   WAIT();
   if (mended) FREE_PINNED(from);
   FREE(buffer);
 }
+#endif
 
+#ifdef POOLED
 // The mended twin churns as much, but through a pool.
 static void pool(void) {
   for (int i = 0; i < MANY; i++) {
@@ -147,40 +327,122 @@ static void pool(void) {
     FREE(buffer);
   }
 }
+
+static void hot_queries(void) {
+  for (int i = 0; i < STEPS; i++) {
+    if (!mended || i == 0) QUERY(); // fault: hot_queries
+    WORK(100);
+  }
+  WAIT();
+}
+
+static void no_native_code(void) {
+  BUILD(mended ? "native" : ".version 7.0\n.entry tock() {}"); // fault: no_native_code
+}
+
+static void scalar_reads(void) {
+  memory buffer;
+  ALLOCATE(buffer, KIB);
+  for (int i = 0; i < STEPS; i++) {
+    WORK(1000);
+    WORK(1000);
+    if (!mended) DOWNLOAD(host, buffer, 4); // fault: scalar_reads
+    usleep(800);
+  }
+  WAIT();
+  FREE(buffer);
+}
+
+static void ten_million_events(void) {
+  for (int i = 0; i < 10000000; i++) {
+    event kept;
+    MAKE_EVENT(kept); // fault: ten_million_events
+    if (i % 100000 == 0) LAUNCH();
+  }
+  WAIT();
+}
+
+// No fault: more are live than the table has room for, and all are released.
+static void many_events(void) {
+  enum { COUNT = 300000 };
+  static event all[COUNT];
+  for (int i = 0; i < COUNT; i += 2) {
+    MAKE_EVENT(all[i]);
+    MAKE_EVENT(all[i + 1]);
+  }
+  LAUNCH();
+  WAIT();
+  for (int i = 0; i < COUNT; i++) RELEASE_EVENT(all[i]);
+}
 #endif
 
 #define SCENARIO(name)                                                                             \
-  { #name, name }
+  { #name, name, false }
 
 static const struct {
   const char *name;
   void (*run)(void);
+  bool chooses_device;
 } scenarios[] = {
     SCENARIO(leak),
-    SCENARIO(growing_leak),
+    SCENARIO(sawtooth),
+    SCENARIO(leaked_events),
+    SCENARIO(leaked_queues),
     SCENARIO(out_of_memory),
     SCENARIO(failed_call),
+    SCENARIO(recovers),
+    SCENARIO(hang),
     SCENARIO(allocation_churn),
     SCENARIO(small_copies),
     SCENARIO(repeated_upload),
+    SCENARIO(round_trip),
+    SCENARIO(changed_on_the_host),
     SCENARIO(wait_per_launch),
+    SCENARIO(wait_for_long_kernels),
+    SCENARIO(wait_for_short_kernels),
+    SCENARIO(waits_for_results),
     SCENARIO(idle_device),
     SCENARIO(recompilation),
+    SCENARIO(variant_builds),
+    SCENARIO(launch_shape),
+    SCENARIO(slowdown),
+    SCENARIO(falling_rate),
+    SCENARIO(hot_copies),
     SCENARIO(helper),
-    SCENARIO(late_build),
+#ifdef BAD_SOURCE
+    SCENARIO(failed_build),
+#endif
+#ifdef MAP
+    SCENARIO(open_maps),
+#endif
+#ifdef CHOOSE
+    {"shared_gpu", shared_gpu, true},
+    {"stray_context", stray_context, true},
+#endif
 #ifdef PINNED
     SCENARIO(pageable_copy),
+#endif
+#ifdef POOLED
     SCENARIO(pool),
+    SCENARIO(hot_queries),
+    SCENARIO(no_native_code),
+    SCENARIO(scalar_reads),
+    SCENARIO(ten_million_events),
+    SCENARIO(many_events),
 #endif
 };
 
 int main(int count, char **words) {
-  mended = count > 2 && !strcmp(words[2], "mended");
+  for (int i = 2; i < count; i++) {
+    mended |= !strcmp(words[i], "mended");
+    if (strcmp(words[i], "mended")) ending = words[i];
+  }
   for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
     if (strcmp(words[1], scenarios[i].name)) continue;
-    open_device();
+    if (!scenarios[i].chooses_device) open_device();
+    double start_ms = now_ms();
     scenarios[i].run();
-    if (count > 2 && !strcmp(words[2], "unfinished")) _exit(0);
+    printf("%.3f\n", now_ms() - start_ms);
     return 0;
   }
   return 2;

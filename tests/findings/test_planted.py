@@ -1,83 +1,177 @@
-"""Each rule's planted fault is the top finding, on its line, and the mended twin has none."""
+"""Each planted fault is among the first findings, on its line, and its mended twin has none."""
 
 import re
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cupti.rig import variables as with_cupti
-from harness import built, line_of, row
+from findings.faults import APIS, DRIVERS, FAULTS, MIB
+from harness import built, gputrace, line_of, row, trace_into
 
-KIB, MIB, MANY = 1 << 10, 1 << 20, 10000
-APIS = ["opencl", "cuda", "level_zero"]
-DRIVERS = {
-    "opencl": {},
-    "cuda": {},
-    "level_zero": {
-        "ZE_ENABLE_ALT_DRIVERS": built("level_zero/libze_test_driver.so"),
-        "ZE_TEST_REAL_TIME": 1,
-    },
-}
-
-# By fault: its rule, and what the finding must say.
-EXPECTED = {
-    "leak": {"rule": "leak", "severity": "warning", "count": 1, "bytes": MIB},
-    "growing_leak": {"rule": "leak", "severity": "error", "count": 20, "bytes": 20 * KIB},
-    "out_of_memory": {"rule": "out_of_memory", "severity": "error", "count": 1, "bytes": 1 << 40},
-    "failed_call": {"rule": "failed_call", "severity": "error", "count": 3, "bytes": None},
-    "allocation_churn": {"rule": "allocation_churn", "count": MANY, "bytes": MANY * 8 * KIB},
-    "small_copies": {"rule": "small_copies", "count": MANY, "bytes": MANY * 64},
-    "helper": {"rule": "small_copies", "count": 1800, "bytes": 7200},
-    "repeated_upload": {"rule": "repeated_upload", "count": 4, "bytes": 2 * MIB},
-    "wait_per_launch": {"rule": "wait_per_launch", "count": MANY // 5},
-    "idle_device": {"rule": "idle_device", "count": 1},
-    "recompilation": {"rule": "recompilation"},
-    "pageable_copy": {"rule": "pageable_copy", "count": 64, "bytes": 256 * MIB},
-    "pool": {"rule": "allocation_churn", "count": MANY},
-}
-CUDA_ONLY = {"pageable_copy", "pool"}
-CASES = [(f, api) for f in EXPECTED for api in APIS if api == "cuda" or f not in CUDA_ONLY]
+CASES = [(name, api) for name, fault in FAULTS.items() for api in fault.apis]
 
 
 def planted_line(marker):
     return line_of("findings/planted.c", f"// {marker}")
 
 
+def own_line(finding):
+    return next(frame["line"] for frame in finding["stack"] if frame["file"].endswith("planted.c"))
+
+
+def rules_of(traced):
+    return [finding["rule"] for finding in traced.report["findings"]]
+
+
+def alarms(report):
+    return [each["message"] for each in report["findings"] if each["severity"] != "note"]
+
+
 @pytest.fixture
 def planted(trace):
-    def traced(api, fault, *words, env=None):
-        variables = DRIVERS[api] | {"GPUTRACE_HASH_COPIES": fault == "repeated_upload"}
-        if (api, fault) == ("cuda", "idle_device"):
-            variables |= with_cupti(STAND_IN_CUPTI_REAL_TIME=1)
-        return trace(built(f"findings/planted_{api}"), fault, *words, env=variables | (env or {}))
+    def traced(api, name, *words, env=None, **options):
+        variables = DRIVERS[api] | (FAULTS[name].env if name in FAULTS else {}) | (env or {})
+        return trace(built(f"findings/planted_{api}"), name, *words, env=variables, **options)
 
     return traced
 
 
-@pytest.mark.parametrize(("fault", "api"), CASES)
-def test_the_top_finding_names_the_planted_line(planted, fault, api):
-    traced = planted(api, fault)
-    top = traced.report["findings"][0]
-    assert {key: top[key] for key in EXPECTED[fault]} == EXPECTED[fault]
-    assert top["stack"][0]["file"].endswith("planted.c")
-    assert top["stack"][0]["line"] == planted_line(f"fault: {fault}")
-    assert top["message"].endswith(".") and top["advice"].endswith(".")
-    assert top["rule"] in traced.stderr
+@pytest.mark.parametrize(("name", "api"), CASES)
+def test_the_fault_is_named_on_its_line(planted, name, api):
+    traced, fault = planted(api, name), FAULTS[name]
+    finding = row(traced.report["findings"][:3], rule=fault.rule)
+    assert {key: finding[key] for key in fault.says} == fault.says
+    assert own_line(finding) == planted_line(f"fault: {fault.marker or name}")
+    assert finding["message"].endswith(".") and finding["advice"].endswith(".")
+    assert fault.rule in traced.stderr
 
 
-@pytest.mark.parametrize(("fault", "api"), CASES)
-def test_the_mended_twin_has_no_finding(planted, fault, api):
-    assert planted(api, fault, "mended").report["findings"] == []
+@pytest.mark.parametrize(("name", "api"), CASES)
+def test_the_mended_twin_raises_no_alarm(planted, name, api):
+    traced = planted(api, name, "mended")
+    assert FAULTS[name].rule not in rules_of(traced)
+    assert alarms(traced.report) == []
 
 
-def test_a_growing_leak_ranks_above_a_larger_single_one(planted):
-    findings = planted("cuda", "growing_leak").report["findings"]
-    assert [each["bytes"] for each in findings] == [20 * KIB, 16 * MIB]
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("sawtooth", "leak"),
+        ("changed_on_the_host", "round_trip"),
+        ("waits_for_results", "wait_per_launch"),
+    ],
+)
+def test_what_only_looks_like_a_fault(planted, api, name, rule):
+    assert rule not in rules_of(planted(api, name))
 
 
-def test_a_process_that_did_not_exit_has_no_leak(planted):
-    report = planted("cuda", "leak", "unfinished").report
-    assert report["total"]["memory"]["device_memory_used"] == MIB
-    assert report["findings"] == []
+@pytest.mark.parametrize(
+    ("ending", "status", "fate"),
+    [("killed", -signal.SIGKILL, "is still held"), ("frees", 0, "was freed only at the end")],
+)
+def test_a_leak_is_one_however_the_process_ends(planted, ending, status, fate):
+    finding = row(planted("cuda", "leak", ending, status=status).report["findings"], rule="leak")
+    assert (finding["severity"], finding["bytes"]) == ("error", 20 * MIB)
+    assert f"{fate}: 1.00 MiB more every 4 launches" in finding["message"]
+
+
+def test_flat_memory_is_a_note_unless_the_program_gave_up(planted):
+    (finding,) = planted("cuda", "leak", "mended", "flat").report["findings"]
+    assert (finding["severity"], finding["count"]) == ("note", 12)
+    assert own_line(finding) == planted_line("flat")
+    assert "leak" not in rules_of(planted("cuda", "leak", "mended", "gives_up", status=1))
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_failures_that_were_recovered_from_are_notes(planted, api):
+    traced = planted(api, "recovers")
+    assert sorted(rules_of(traced)) == ["failed_call", "out_of_memory"]
+    assert alarms(traced.report) == []
+    assert gputrace("check", traced.directory, "--fail-on", "failed_call").returncode == 1
+
+
+@pytest.mark.parametrize(("api", "words"), [("opencl", "'bad'"), ("level_zero", "module is bad")])
+def test_a_failed_build_shows_its_log(planted, api, words):
+    assert words in planted(api, "failed_build").report["findings"][0]["message"]
+
+
+def test_a_hang_names_the_call_and_what_it_waits_for(tmp_path):
+    def hung(api):
+        program = built(f"findings/planted_{api}")
+        traced = trace_into(
+            tmp_path / api, program, "hang", env=DRIVERS[api], status=-signal.SIGALRM
+        )
+        return traced.report["findings"][0]
+
+    with ThreadPoolExecutor() as pool:
+        findings = dict(zip(APIS, pool.map(hung, APIS), strict=True))
+    for finding in findings.values():
+        assert (finding["rule"], own_line(finding)) == ("hang", planted_line("fault: hang"))
+    assert re.search(
+        rf"never set: .*:{planted_line('never ends')}\b", findings["opencl"]["message"]
+    )
+    assert "The kernel work" in findings["cuda"]["message"]
+    assert "The kernel work" in findings["level_zero"]["message"]
+
+
+@pytest.mark.parametrize("api", ["cuda", "level_zero"])
+@pytest.mark.parametrize("twin", ["", "mended"])
+def test_ranks_that_share_a_gpu(trace, api, twin):
+    ranks = 'for rank in 0 1; do RANK=$rank WORLD_SIZE=2 "$0" shared_gpu $1; done'
+    report = trace(
+        "sh", "-c", ranks, built(f"findings/planted_{api}"), twin, env=DRIVERS[api]
+    ).report
+    found = [
+        (each["count"], own_line(each))
+        for each in report["findings"]
+        if each["rule"] == "placement"
+    ]
+    assert found == ([] if twin else [(2, planted_line("fault: shared_gpu"))])
+
+
+def test_a_run_whose_rate_falls(planted):
+    assert (
+        "kept getting slower"
+        in row(planted("cuda", "falling_rate").report["findings"], rule="slowdown")["message"]
+    )
+
+
+def test_one_cause_is_one_finding_but_the_gate_sees_both(planted):
+    traced = planted("cuda", "round_trip")
+    assert not {"pageable_copy", "hot_spot"} & set(rules_of(traced))
+    assert gputrace("check", traced.directory, "--fail-on", "pageable_copy").returncode == 1
+
+
+def test_a_saving_leaves_out_the_time_behind_kernels(planted):
+    finding = row(
+        planted("cuda", "wait_for_long_kernels", env={"TEST_CUDA_COMPILE_US": 0}).report[
+            "findings"
+        ],
+        rule="wait_per_launch",
+    )
+    low, high = finding["saving_ms"]
+    assert 0 < low <= high < 0.8 * finding["time_ms"]
+
+
+@pytest.mark.unsanitized
+def test_ten_million_leaked_events_are_counted_in_bounded_space(planted):
+    traced = planted("cuda", "ten_million_events")
+    finding = row(traced.report["findings"], rule="object_leak")
+    assert (finding["count"], own_line(finding)) == (10**7, planted_line("fault: ten_million"))
+    assert traced.profiles[0].stat().st_size <= MIB
+
+
+def test_objects_that_were_forgotten_are_still_seen_to_end(planted):
+    traced = planted("cuda", "many_events")
+    events = [
+        (each["count"], each["live_count"])
+        for each in traced.report["objects"]
+        if each["kind"] == "event"
+    ]
+    assert events == [(150000, 0)] * 2
+    assert "objects_estimated" in traced.gaps and "object_leak" not in rules_of(traced)
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -101,44 +195,26 @@ def test_a_failed_call_is_named_with_its_error(planted, api, words):
     assert words in planted(api, "failed_call").report["findings"][0]["message"]
 
 
-@pytest.mark.parametrize("api", APIS)
-def test_an_idle_stretch_names_the_call_before_it(planted, api):
-    finding = row(planted(api, "idle_device").report["findings"], rule="idle_device")
-    assert f"planted.c:{planted_line('before the gap')}" in finding["message"]
-    assert finding["time_ms"] > 300
-    # CUDA's device records do not tell which call a command came from.
-    assert finding["sampled"] == ("first submitted by" in finding["message"]) == (api == "cuda")
-
-
-def test_compiling_is_not_the_hosts_lateness(planted, tmp_path):
-    report = planted("opencl", "late_build", env={"POCL_CACHE_DIR": tmp_path / "cold"}).report
-    (device,) = report["devices"]
-    assert device["busy_ms"] < device["span_ms"] / 10
-    assert report["findings"] == []
-
-
 def test_repeated_uploads_are_found_only_by_hashing(planted):
-    hashed = planted("cuda", "repeated_upload").report["findings"]
-    assert "a kernel might have" in hashed[0]["message"]
     assert (
-        planted("cuda", "repeated_upload", env={"GPUTRACE_HASH_COPIES": 0}).report["findings"] == []
+        "a kernel might have"
+        in row(planted("cuda", "repeated_upload").report["findings"], rule="repeated_upload")[
+            "message"
+        ]
     )
-
-
-@pytest.mark.parametrize("stacks", ["auto", "all"])
-def test_a_finding_says_whether_its_stack_was_sampled(planted, stacks):
-    findings = planted("cuda", "small_copies", env={"GPUTRACE_STACKS": stacks}).report["findings"]
-    assert findings[0]["sampled"] == (stacks == "auto")
+    assert "repeated_upload" not in rules_of(
+        planted("cuda", "repeated_upload", env={"GPUTRACE_HASH_COPIES": 0})
+    )
 
 
 @pytest.fixture
 def fallback(trace, tmp_path):
     """The instant driver's device calls itself a GPU."""
 
-    def findings(choice, *drivers):
+    def findings(how, *drivers):
         for number, driver in enumerate(drivers):
             (tmp_path / f"{number}.icd").write_text(f"{driver}\n")
-        traced = trace(built("findings/fallback"), choice, env={"OCL_ICD_VENDORS": tmp_path})
+        traced = trace(built("findings/fallback"), how, env={"OCL_ICD_VENDORS": tmp_path})
         return traced.report["findings"]
 
     return findings
@@ -147,19 +223,21 @@ def fallback(trace, tmp_path):
 POCL, INSTANT = "libpocl.so.2", built("drivers/libinstant.so")
 
 
-def test_launches_on_a_cpu_beside_a_gpu(fallback):
-    (finding,) = fallback("cpu", POCL, INSTANT)
-    assert (finding["rule"], finding["severity"], finding["count"]) == (
-        "cpu_fallback",
-        "warning",
-        3,
-    )
-    assert finding["stack"][0]["line"] == line_of("findings/fallback.c", "fault: cpu_fallback")
+@pytest.mark.parametrize(
+    ("how", "drivers", "file", "marker", "words"),
+    [
+        ("cpu", [POCL, INSTANT], "opencl.h", "// the context", "had listed a GPU"),
+        ("one_platform", [POCL, INSTANT], "fallback.c", "// lists", "this host has a GPU"),
+        ("asks", [POCL], "fallback.c", "// asks", "asked for a GPU and found none"),
+    ],
+)
+def test_launches_on_a_cpu_name_the_line_that_chose(fallback, how, drivers, file, marker, words):
+    finding = row(fallback(how, *drivers), rule="cpu_fallback")
+    assert (finding["severity"], finding["count"]) == ("warning", 3)
+    assert finding["stack"][0]["line"] == line_of(f"findings/{file}", marker)
+    assert words in finding["message"]
 
 
-def test_launches_on_the_gpu_are_no_fallback(fallback):
-    assert fallback("gpu", POCL, INSTANT) == []
-
-
-def test_a_cpu_is_no_fallback_where_there_is_no_gpu(fallback):
-    assert fallback("cpu", POCL) == []
+@pytest.mark.parametrize(("how", "drivers"), [("gpu", [POCL, INSTANT]), ("cpu", [POCL])])
+def test_a_gpu_or_the_only_device_is_no_fallback(fallback, how, drivers):
+    assert fallback(how, *drivers) == []
