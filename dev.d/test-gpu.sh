@@ -10,4 +10,4 @@ else
   /usr/bin/python3 -B tests/gpu/bundle.py "$build" "$cache/nvcc/nvidia/cu13" "$bundle"
   echo "Built $bundle; to test on another host, copy it there and start its ./run." >&2
 fi
-exec "$bundle/run" "$@"
+exec "$bundle/run" --results "$build/gpu-results" "$@"

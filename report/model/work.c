@@ -224,7 +224,8 @@ static void cover_kernels_in_graphs(struct source *source) {
 static void merge_works(struct source *source) {
   LIST_EACH (work, source->works) {
     struct source_api *api = source_api(source, work->api);
-    if (!api || !(work->submitted || work->completed || work->has_first)) continue;
+    if (!api || !(work->submitted || work->completed || work->has_first || work->durations))
+      continue;
     if (work->kind == WORK_KERNEL)
       merge_kernel(source, api, work);
     else if (work->kind == WORK_GRAPH)

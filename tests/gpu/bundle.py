@@ -58,7 +58,7 @@ def copy_our_parts(build: Path, bundle: Path) -> None:
     for folder in ("programs", "cuda", "libraries"):
         (bundle / folder).mkdir()
     for path in ("bin/gputrace", "lib/libgputrace.so"):
-        shutil.copy(build / path, bundle)
+        output_of("strip", "--strip-debug", build / path, "-o", bundle / Path(path).name)
     for name in ("driver", "librecorder.so"):
         shutil.copy(build / "tests/gpu" / name, bundle / "programs")
     # A source archive has no commit.
@@ -73,10 +73,8 @@ def assemble(build: Path, toolkit: Path, bundle: Path) -> None:
     for name in ("libcudart.so.13", "libcupti.so.13"):
         shutil.copy(toolkit / "lib" / name, bundle / "cuda")
     compile_programs(toolkit, bundle / "programs")
-    unwinder = Path(output_of("cc", "-print-file-name=libunwind.so.8").strip())
-    shutil.copy(unwinder, bundle / "libraries")
     python = copy_python(bundle / "python")
-    copy_libraries_of([bundle / "gputrace", python, unwinder], bundle / "libraries")
+    copy_libraries_of([bundle / "gputrace", python], bundle / "libraries")
     shutil.copy(SOURCES / "run.sh", bundle / "run")  # last, since it marks a whole bundle
 
 

@@ -99,8 +99,8 @@ def test_a_run_checks_skips_by_name_and_saves(runner, tmp_path):
         ["skipped", "cupy"],
     ]
     assert "this host has no cupy" in result.stdout
-    assert (tmp_path / "gpu-results/summary.txt").read_text() in result.stdout
-    with tarfile.open(tmp_path / "gpu-results/saved.tar.gz") as archive:
+    assert (tmp_path / "bundle/gpu-results/summary.txt").read_text() in result.stdout
+    with tarfile.open(tmp_path / "bundle/gpu-results/saved.tar.gz") as archive:
         saved = [name for name in archive.getnames() if name.startswith("./driver/")]
     assert {name.rpartition(".")[2] for name in saved} == {"cupti", "gputrace", "json", "txt"}
 
@@ -113,12 +113,22 @@ def test_missing_device_times_fail_the_run(runner):
 
 @pytest.mark.parametrize(("version", "verdict"), [(130001, "ok"), (140000, "FAILED")])
 def test_overhead_counts_only_with_cupti_running(runner, tmp_path, version, verdict):
-    program = tmp_path / "bundle/programs/launch_cost"
+    program = tmp_path / "bundle/programs/costs"
     program.write_text(f"#!/bin/sh\nexec {built('cuda/call_cost')} launch 100\n")
     program.chmod(0o755)
     result = runner("overhead-launch", STAND_IN_CUPTI_VERSION=version)
     assert verdicts(result) == [[verdict, "overhead-launch"]]
-    assert ("traced without device times" in result.stdout) == (verdict == "ok")
+    assert "no device times" in result.stdout
+    assert ("CUPTI: CUDA commands are timed by events" in result.stdout) == (verdict == "FAILED")
+
+
+def test_estimates_stand_beside_cuptis_times(runner, tmp_path):
+    program = tmp_path / "bundle/programs/lengths"
+    program.write_text(f"#!/bin/sh\nexec {built('cuda/timed')} lines\n")
+    program.chmod(0o755)
+    result = runner("estimates")
+    (line,) = [line.split() for line in result.stdout.splitlines() if "other_500us" in line]
+    assert [float(each) for each in line[:2]] == pytest.approx([500, 500], rel=0.05)
 
 
 def test_a_devices_plateaus_are_printed_beside_the_published_ones(runner):

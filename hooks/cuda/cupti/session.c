@@ -202,8 +202,8 @@ static void note_taken(void) {
 // the consent of someone who runs it under `gputrace run`, or asks for exact times.
 static bool is_wanted(void) {
   if (options.device_time == DEVICE_TIME_EXACT) return true;
-  return options.device_time == DEVICE_TIME_ON &&
-         (secure_getenv("GPUTRACE_LAUNCHED") || !cupti_is_loaded());
+  const char *launched = secure_getenv("GPUTRACE_LAUNCHED");
+  return options.device_time == DEVICE_TIME_ON && ((launched && *launched) || !cupti_is_loaded());
 }
 
 static bool may_start(void) {

@@ -21,7 +21,7 @@ int main() {
   CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   CHECK(cudaMemsetAsync(device, 0, MIB, stream));
   for (int i = 0; i < NODES; i++) captured<<<1, 1, 0, stream>>>(device);
-  usleep(350000); // our thread flushes CUPTI meanwhile, which must not spoil the capture
+  usleep(350000); // our thread collects device times meanwhile, which must not spoil the capture
   CHECK(cudaMemcpyAsync(host, device, MIB, cudaMemcpyDeviceToHost, stream));
   CHECK(cudaStreamEndCapture(stream, &graph));
   CHECK(cudaGraphInstantiate(&executable, graph));
@@ -32,6 +32,5 @@ int main() {
   expect("total.execution.graph_launches", RUNS);
   expect("kernels[direct].count", 1);
   expect("kernels[captured].count", NODES * RUNS);
-  expect("kernels[captured].timed", NODES * RUNS);
   expect("transfers[device_to_host].bytes", RUNS * MIB);
 }

@@ -1,5 +1,6 @@
 import argparse
 import fnmatch
+import gzip
 import sys
 import tarfile
 import tempfile
@@ -14,7 +15,7 @@ from typing import Protocol, TextIO
 
 from .cases import FRAMEWORKS, PROGRAMS
 from .host import BUNDLE, STATUS_SKIPPED, Failed, Host, Skipped
-from .measurements import LAUNCH_OVERHEAD, STEP_OVERHEAD, Devices, Latency
+from .measurements import ESTIMATES, MEASUREMENTS, Devices, Latency
 
 
 class Check(Protocol):
@@ -27,9 +28,9 @@ class Check(Protocol):
 
 # Each with the number of checks that run at once: what is timed has the GPU to itself.
 STAGES: list[tuple[int, Sequence[Check]]] = [
-    (1, [Devices(), *PROGRAMS]),
-    (4, FRAMEWORKS),
-    (1, [LAUNCH_OVERHEAD, Latency(), STEP_OVERHEAD]),
+    (1, [Devices(), *MEASUREMENTS, *ESTIMATES, *PROGRAMS]),
+    (6, FRAMEWORKS),
+    (1, [Latency()]),
 ]
 NAMES = [check.name for _, checks in STAGES for check in checks]
 
@@ -37,9 +38,9 @@ NAMES = [check.name for _, checks in STAGES for check in checks]
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev test-gpu", epilog=f"cases: {', '.join(NAMES)}")
     parser.add_argument("cases", nargs="*", default=["*"], help="names, or patterns like 'pyt*'")
-    parser.add_argument("--results", type=Path, default=BUNDLE.parent / "gpu-results")
+    parser.add_argument("--results", type=Path, default=Path("gpu-results"))
     parser.add_argument("--python", default="python3", help="the one that has the frameworks")
-    parser.add_argument("--seconds", type=float, default=285, help="for all cases together")
+    parser.add_argument("--seconds", type=float, default=540, help="for all cases together")
     arguments = parser.parse_args()
     for pattern in arguments.cases:
         if not fnmatch.filter(NAMES, pattern):
@@ -63,7 +64,16 @@ def attempt(check: Check, host: Host, work: Path) -> tuple[str, str]:
     return verdict, f"{heading}\n{textwrap.indent(details, ' ' * 8)}".rstrip()
 
 
-def run_stages(host: Host, patterns: list[str], work: Path, summary: TextIO) -> Counter[str]:
+def save(folder: Path, archive: Path) -> None:
+    """As a gzip member of its own, so that a run that is cut short keeps what it has."""
+    with gzip.open(archive, "ab") as stream:
+        members = tarfile.TarFile(mode="w", fileobj=stream)
+        members.add(folder, f"./{folder.name}")  # never closed, which would mark the end
+
+
+def run_stages(
+    host: Host, patterns: list[str], work: Path, summary: TextIO, archive: Path
+) -> Counter[str]:
     def say(text: str) -> None:
         for stream in (sys.stdout, summary):
             print(text, file=stream, flush=True)
@@ -73,9 +83,11 @@ def run_stages(host: Host, patterns: list[str], work: Path, summary: TextIO) -> 
     for width, checks in STAGES:
         chosen = [each for each in checks if any(fnmatch.fnmatch(each.name, p) for p in patterns)]
         with ThreadPoolExecutor(width) as pool:
-            for verdict, text in pool.map(lambda check: attempt(check, host, work), chosen):
+            outcomes = pool.map(lambda check: attempt(check, host, work), chosen)
+            for check, (verdict, text) in zip(chosen, outcomes):
                 verdicts[verdict] += 1
                 say(text)
+                save(work / check.name, archive)
     say(f"{verdicts['ok']} ok, {verdicts['FAILED']} failed, {verdicts['skipped']} skipped")
     return verdicts
 
@@ -91,11 +103,13 @@ def main() -> int:
         )
         return STATUS_SKIPPED
     arguments.results.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as work:
-        with open(arguments.results / "summary.txt", "w") as summary:
-            verdicts = run_stages(host, arguments.cases, Path(work), summary)
-        with tarfile.open(arguments.results / "saved.tar.gz", "w:gz") as archive:
-            archive.add(work, ".")
+    archive = arguments.results / "saved.tar.gz"
+    archive.unlink(missing_ok=True)
+    with (
+        tempfile.TemporaryDirectory() as work,
+        open(arguments.results / "summary.txt", "w") as summary,
+    ):
+        verdicts = run_stages(host, arguments.cases, Path(work), summary, archive)
     print(f"The summary, the profiles and CUPTI's buffers are in {arguments.results}")
     return 1 if verdicts["FAILED"] else 0 if verdicts["ok"] else STATUS_SKIPPED
 

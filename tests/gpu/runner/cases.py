@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .expectations import Report, differences, untimed_kernels
-from .host import BUNDLE, Failed, Host
+from .host import BUNDLE, Failed, Host, Skipped
 from .recording import disagreements, read_recording
 
 
@@ -20,11 +20,19 @@ class Case:
     status: int = 0
     gap: str = ""  # the one gap that the report must have; no other is allowed
     recount: bool = True  # run it again under the recorder alone, and compare
+    control: bool = False  # run it untraced first, and skip it if that fails
 
     def check(self, host: Host, folder: Path) -> str:
+        if self.control:
+            try:
+                (folder / "untraced.txt").write_text(
+                    self.run(host, host.variables(self.modules, None))
+                )
+            except Failed as why:
+                raise Skipped(f"it fails untraced too: {why}") from None
         output, report = self.trace(host, folder, {})
         faults = differences(report, output) + self.wrong_gaps(report)
-        if not self.gap:
+        if not self.gap and self.env.get("GPUTRACE_DEVICE_TIME") != "sampled":
             faults += untimed_kernels(report)
         if self.recount:
             self.run(host, host.variables(self.modules, None) | recorded_into(folder))
@@ -78,19 +86,28 @@ def recorded_into(folder: Path) -> dict[str, object]:
 
 
 def ending(how: str, status: int = 0) -> Case:
-    return Case(f"ending-{how}", f"endings {how}", status=status, recount=False)
+    return Case(
+        f"ending-{how}", f"endings {how}", status=status, recount=False, control=how == "fork"
+    )
 
+
+SAMPLED = {"GPUTRACE_DEVICE_TIME": "sampled"}
 
 PROGRAMS = [
     Case("driver", "driver"),
-    BesideAnotherTool("another-tool", "driver"),
+    BesideAnotherTool("another-tool", "driver", gap="cupti_busy"),
     LeavesNothing("listing", "listing"),
     Case("runtime-static", "runtime"),
     Case("runtime-shared", "runtime-shared"),
     Case("runtime-per-thread", "runtime-per-thread"),
     Case("entry-points", "entry_points"),
     Case("times", "times"),
+    Case("times-by-events", "times", env=SAMPLED, recount=False),
+    Case("runtime-by-events", "runtime-per-thread", env=SAMPLED, recount=False),
     Case("graphs", "graphs"),
+    Case("graphs-by-events", "graphs", env=SAMPLED, gap="graph_timed_whole", recount=False),
+    Case("graph-nodes", "graph_nodes", recount=False),
+    Case("graph-soak", "graph_soak", gap="graph_timed_whole", recount=False),
     Case("pools", "pools"),
     Case("cublas", "cublas"),
     ending("no-wait"),
@@ -103,12 +120,35 @@ TORCH = ("torch",)
 EXPANDABLE = {"PYTORCH_CUDA_ALLOC_CONF": "expandable_segments:True"}
 # JAX would otherwise take most of the device's memory from the cases that run beside it.
 MODEST = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+BARE = {"GPUTRACE_LAUNCHED": ""}  # as under a bare preload
+
+
+def beside_profiler(name: str, script: str, modules: tuple[str, ...], env: dict[str, str]) -> Case:
+    return Case(name, script, modules, env, gap="cupti_yielded", recount=False, control=True)
+
+
+def tensors(what: str, *modules: str, env: Mapping[str, str] = {}) -> Case:
+    name = f"tensors-{what.replace('_', '-')}"
+    return Case(name, f"pytorch_tensors.py {what}", TORCH + modules, env, recount=False)
+
 
 FRAMEWORKS = [
     Case("pytorch-eager", "pytorch.py eager", TORCH),
     Case("pytorch-graphs", "pytorch.py graphs", TORCH),
     Case("pytorch-expandable", "pytorch.py expandable", TORCH, EXPANDABLE, recount=False),
-    Case("pytorch-profiler", "pytorch.py profiler", TORCH, gap="cupti_yielded", recount=False),
+    beside_profiler("pytorch-profiler", "torch_profiler.py", TORCH, {}),
+    Case("pytorch-profiler-bare", "torch_profiler.py", TORCH, BARE, recount=False),
+    tensors("eager"),
+    tensors("amp_and_workers", env=EXPANDABLE),
+    tensors("compiled", "triton"),
+    tensors("two_devices"),
+    tensors("leak"),
+    tensors("fraction"),
+    tensors("language_model", "transformers"),
+    Case("products", "libraries.py products", TORCH),
+    Case("convolutions", "libraries.py convolutions", TORCH),
+    Case("collectives", "libraries.py collectives", TORCH, recount=False),
+    beside_profiler("jax-profiler", "jax_profiler.py", ("jax",), MODEST),
     Case("pytorch-lines", "pytorch.py lines", TORCH, recount=False),
     Case("cupy", "with_cupy.py", ("cupy",)),
     Case("jax", "with_jax.py", ("jax",), MODEST),

@@ -13,6 +13,7 @@ from .expectations import Report
 
 BUNDLE = Path(__file__).resolve().parent.parent
 STATUS_SKIPPED = 77
+SECONDS_PER_RUN = 60
 
 
 class Skipped(Exception):
@@ -45,19 +46,21 @@ class Host:
             result = subprocess.run(
                 [str(word) for word in command],
                 env={name: str(value) for name, value in variables.items()},
-                timeout=max(0, min(120, self.deadline - time.monotonic())),
+                timeout=max(0, min(SECONDS_PER_RUN, self.deadline - time.monotonic())),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 text=True,
                 errors="backslashreplace",
                 check=False,
             )
-        except subprocess.TimeoutExpired:
-            raise Failed("out of time") from None
+        except subprocess.TimeoutExpired as expired:
+            raise Failed(f"out of time\n{(expired.stderr or b'')[-2000:]!r}") from None
         if result.returncode == STATUS_SKIPPED:
             raise Skipped(result.stderr.strip().rpartition("\n")[2])
         if result.returncode != status:
-            raise Failed(f"status {result.returncode}\n{result.stderr[-2000:]}")
+            raise Failed(
+                f"status {result.returncode}\n{result.stdout[-1000:]}{result.stderr[-3000:]}"
+            )
         return result
 
     def gputrace(self, *arguments: object) -> str:
@@ -81,7 +84,10 @@ class Host:
         return [self.python, "-B", BUNDLE / "frameworks" / words[0], *words[1:]]
 
     def variables(self, modules: Sequence[str], profiles: Optional[Path]) -> dict[str, object]:
-        """Traced if there is a place for profiles. Frameworks keep to the host's own CUDA."""
+        """Traced, as by `gputrace run`, if there is a place for profiles.
+
+        Frameworks keep to the host's own CUDA.
+        """
         variables: dict[str, object] = {}
         if not modules:
             variables["LD_LIBRARY_PATH"] = joined(
@@ -89,4 +95,5 @@ class Host:
             )
         if profiles:
             variables |= {"LD_PRELOAD": BUNDLE / "libgputrace.so", "GPUTRACE_DIR": profiles}
+            variables |= {"GPUTRACE_LAUNCHED": 1, "GPUTRACE_SUMMARY": "off"}
         return variables

@@ -1,15 +1,29 @@
 """Figures that are printed beside an aim or a published value, and fail only if there are none."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .expectations import Report
 from .host import Failed, Host
 
 # A random chain on an H100 PCIe at 1,755 MHz: 34, 265 and 652 cycles.
 PUBLISHED_NS = {"L1": 19, "L2": 151, "memory": 372}
 PUBLISHED_SOURCE = "H100 PCIe, from RRZE's gpu-benches (gpu-latency)"
+
+
+# Each way's GPUTRACE_DEVICE_TIME, and the prelude that its program is given.
+WAYS = {
+    "untraced": (None, []),
+    "no device times": ("off", []),
+    "events": ("sampled", []),
+    "CUPTI": ("on", []),
+    "CUPTI disabled, events": ("on", ["spent"]),
+    "CUPTI finalised, events": ("on", ["finalised"]),
+}
+EXPECTED_GAPS = {"device_time_off", "graph_timed_whole", "cupti_yielded", "cuda_dependent_launch"}
 
 
 @dataclass(frozen=True)
@@ -20,25 +34,65 @@ class Overhead:
     command: str
     modules: Sequence[str]
     rounds: int
-    aim: str
+
+    def measure(self, host: Host, command: list[object], folder: Path, way: str) -> float:
+        mode, prelude = WAYS[way]
+        profiles = folder / way.replace(",", "").replace(" ", "-")
+        variables = host.variables(self.modules, profiles if mode else None)
+        output = host.run([*command, *prelude], variables | {"GPUTRACE_DEVICE_TIME": mode or ""})
+        gaps = host.gputrace_json("report", profiles)["gaps"] if mode else []
+        if unexpected := [gap["why"] for gap in gaps if gap["code"] not in EXPECTED_GAPS]:
+            raise Failed("\n".join(unexpected))
+        return float(output.stdout)
 
     def check(self, host: Host, folder: Path) -> str:
         command = host.command(self.command.split(), self.modules)
-        traced = host.variables(self.modules, folder)
-        ways = {
-            "untraced": host.variables(self.modules, None),
-            "traced": traced,
-            "traced without device times": traced | {"GPUTRACE_DEVICE_TIME": "off"},
-        }
-        runs: dict[str, list[float]] = {way: [] for way in ways}
-        for _ in range(self.rounds):
-            for way, variables in ways.items():
-                runs[way].append(float(host.run(command, variables).stdout))
-        (folder / "nanoseconds.json").write_text(json.dumps(runs))
-        gaps = [gap["why"] for gap in host.gputrace_json("report", folder)["gaps"]]
-        if lacking := [why for why in gaps if "CUPTI" in why]:
-            raise Failed("\n".join(lacking))
-        return overhead_table(runs) + f"\nthe least of {self.rounds} runs each; the aim: {self.aim}"
+        runs: dict[str, list[float]] = {}
+        faults: dict[str, str] = {}
+        for way in list(WAYS) * self.rounds:
+            try:
+                if way not in faults:
+                    ns = self.measure(host, command, folder, way)
+                    runs.setdefault(way, []).append(ns)
+            except Failed as why:  # the other ways still say something
+                faults[way] = f"{way}: {why}"
+            (folder / "nanoseconds.json").write_text(json.dumps(runs))
+        table = overhead_table(runs) if "untraced" in runs else ""
+        if faults:
+            raise Failed("\n".join([table, *faults.values()]))
+        return f"{table}\nthe least of {self.rounds} runs each; the aim for a long run: under 1%"
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """The times that events give for a program's kernels, beside CUPTI's."""
+
+    name: str
+    command: str
+    modules: Sequence[str]
+
+    def check(self, host: Host, folder: Path) -> str:
+        command, reports = host.command(self.command.split(), self.modules), []
+        for mode in ("on", "sampled"):
+            host.run(
+                command,
+                host.variables(self.modules, folder / mode) | {"GPUTRACE_DEVICE_TIME": mode},
+            )
+            reports.append(host.gputrace_json("report", folder / mode))
+        return estimate_table(*reports)
+
+
+def estimate_table(exact: Report, sampled: Report) -> str:
+    by_name = {row["name"]: row for row in sampled["kernels"]}
+    lines = [f"{'us a launch: CUPTI':>18}{'events':>10}{'timed':>8}  kernel"]
+    for row in exact["kernels"][:12]:
+        other = by_name[row["name"]]
+        means = [1000 * (each["time_ms"] or math.nan) / each["count"] for each in (row, other)]
+        lines.append(f"{means[0]:>18.2f}{means[1]:>10.2f}{other['timed']:>8}  {row['name'][:60]}")
+    busy = [each["devices"][0]["busy_ms"] for each in (exact, sampled)]
+    return "\n".join(
+        [*lines, f"busy for {busy[0]:.1f} ms by CUPTI, and {busy[1]:.1f} ms by events"]
+    )
 
 
 def overhead_table(runs: dict[str, list[float]]) -> str:
@@ -82,5 +136,12 @@ def plateau_table(levels: Sequence[dict[str, object]]) -> str:
     return "\n".join([*lines, f"published: {PUBLISHED_SOURCE}"])
 
 
-LAUNCH_OVERHEAD = Overhead("overhead-launch", "launch_cost", (), 3, "under 1,000 ns more")
-STEP_OVERHEAD = Overhead("overhead-pytorch", "pytorch.py step_cost", ("torch",), 2, "under 2%")
+MEASUREMENTS = [
+    Overhead("overhead-launch", "costs launch", (), 2),
+    Overhead("overhead-graph", "costs graph", (), 2),
+    Overhead("overhead-pytorch", "step_cost.py", ("torch",), 1),
+]
+ESTIMATES = [
+    Estimates("estimates", "lengths", ()),
+    Estimates("estimates-pytorch", "libraries.py convolutions", ("torch",)),
+]
