@@ -7,13 +7,16 @@
 #include "report/writers/folded.h"
 #include "report/writers/json.h"
 #include "report/writers/prometheus.h"
+#include "tools/duration.h"
 #include "tools/formats.h"
 #include "tools/load.h"
 #include "tools/verb.h"
+#include "tools/window.h"
 
 static struct arena arena;
 static const struct format *format;
 static const char *output;
+static double next_ms;
 static bool table_given, weight_given, label_given;
 
 static const struct format *format_named(const char *name) {
@@ -51,6 +54,10 @@ static void take_label(const struct flag *flag, const char *value) {
   label_given = true;
 }
 
+static void take_next(const struct flag *flag, const char *value) {
+  next_ms = window_length_ms(flag->name, value);
+}
+
 enum { FLAG_FORMAT, FLAG_TABLE };
 
 static struct flag flags[] = {
@@ -67,7 +74,7 @@ static struct flag flags[] = {
      .argument = "WEIGHT",
      .take = take_weight,
      .choices = FOLDED_WEIGHTS,
-     .help = "what folded stacks count: bytes (peak unless given), or microseconds in calls"},
+     .help = "what folded stacks count: bytes (peak unless given), or microseconds"},
     {.name = "label",
      .argument = "NAME=VALUE",
      .take = take_label,
@@ -77,6 +84,10 @@ static struct flag flags[] = {
      .argument = "FILE",
      .take = take_output,
      .help = "write to this file, not to standard output"},
+    {.name = "next",
+     .argument = "DURATION",
+     .take = take_next,
+     .help = "wait this long, such as 10s, and report only that time of a running program"},
     GROUP_FLAG,
     {0},
 };
@@ -118,7 +129,8 @@ static void write_file(struct report *report) {
 
 static int run(int count, char **paths) {
   choose_format();
-  struct report *report = report_load(paths, count);
+  struct report *report =
+      next_ms > 0 ? report_load_next(paths, count, next_ms) : report_load(paths, count);
   const char *objection = format->objection ? format->objection(report) : NULL;
   if (objection) fail("%s", objection);
   if (output)
