@@ -1,5 +1,6 @@
 #include "preload/environment.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -10,13 +11,13 @@
 
 #include "preload/message.h"
 #include "preload/options.h"
+#include "preload/process.h"
 #include "preload/processor.h"
 #include "report/support/hash.h"
 
 struct options options;
 
-enum { OPTION_LIMIT = 16 };
-static char *bad_values[OPTION_LIMIT];
+static char **bad_values; // by option; NULL while there is none
 static char *directory;
 static uint64_t run;
 
@@ -29,6 +30,11 @@ static const struct launcher {
     {"PMI_RANK", "PMI_SIZE", {NULL}},
     {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
 };
+
+// A job inherits the environment of the shell that submitted it, and so that shell's run.
+static const char *const batch_variables[] = {"SLURM_JOB_ID", "PBS_JOBID",    "LSB_JOBID",
+                                              "LSB_JOBINDEX", "JOB_ID",       "SGE_TASK_ID",
+                                              "FLUX_JOB_ID",  "COBALT_JOBID", "OAR_JOB_ID"};
 
 static void read_directory(void) {
   const char *wanted = options.directory;
@@ -49,29 +55,37 @@ static void join_or_begin_run(void) {
   const char *inherited = getenv(RUN_VARIABLE);
   run = inherited ? strtoull(inherited, NULL, 16) : 0;
   if (run) return;
-  char text[17];
   run = hash_pair(ticks_now(), getpid());
+  // The commands typed into a login shell are not one run.
+  if (*program_invocation_name == '-') return;
+  char text[17];
   (void)snprintf(text, sizeof text, "%" PRIx64, run);
   setenv(RUN_VARIABLE, text, 1);
 }
 
 void environment_read(void) {
   options = option_defaults;
-  for (size_t i = 0; i < option_row_count && i < OPTION_LIMIT; i++) {
+  for (size_t i = 0; i < option_row_count; i++) {
     const char *value = secure_getenv(option_rows[i].variable);
-    if (value && *value && !option_rows[i].parse(value, &options)) bad_values[i] = strdup(value);
+    if (!value || !*value || option_rows[i].parse(value, &options)) continue;
+    if (bad_values || (bad_values = calloc(option_row_count, sizeof *bad_values)))
+      bad_values[i] = strdup(value);
   }
   read_directory();
   join_or_begin_run();
 }
 
-void environment_warn_once(void) {
-  static atomic_bool warned;
-  if (atomic_load_explicit(&warned, memory_order_relaxed) || atomic_exchange(&warned, true)) return;
-  for (size_t i = 0; i < OPTION_LIMIT; i++)
+static void warn_of_bad_values(void *unused) {
+  (void)unused;
+  for (size_t i = 0; i < option_row_count; i++)
     if (bad_values[i])
       message_warn("%s=%.80s is not %s; using %s", option_rows[i].variable, bad_values[i],
                    option_rows[i].expected, option_rows[i].default_text);
+}
+
+void environment_warn_once(void) {
+  static atomic_bool warned;
+  if (bad_values && !atomic_exchange(&warned, true)) with_stack_room(warn_of_bad_values, NULL);
 }
 
 const char *environment_directory(void) { return directory; }
@@ -98,6 +112,10 @@ static int32_t number_in(const char *variable) {
 // Read now rather than at load: torch.multiprocessing's workers set their own rank.
 void environment_identify(struct profile_header *header) {
   header->run = run;
+  for (size_t i = 0; i < sizeof batch_variables / sizeof *batch_variables; i++) {
+    const char *id = getenv(batch_variables[i]);
+    if (id && *id) header->batch = hash_text(id, header->batch);
+  }
   header->rank = header->rank_count = -1;
   for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
     const struct launcher *launcher = &launchers[i];

@@ -18,5 +18,5 @@ const char *environment_directory(void);
 // read.
 char *environment_command_line(size_t limit);
 
-// Fills in run, job, rank and rank_count.
+// Fills in run, batch, job, rank and rank_count.
 void environment_identify(struct profile_header *header);

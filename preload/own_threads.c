@@ -53,7 +53,12 @@ void own_thread_signals(sigset_t *blocked) {
     if (!sigismember(&now, faults[i])) sigdelset(blocked, faults[i]);
 }
 
+static PER_THREAD bool is_own;
+
+bool own_thread_is_current(void) { return is_own; }
+
 void own_thread_settle(const char *name) {
+  is_own = true;
   prctl(PR_SET_NAME, name);
   int policy = sched_getscheduler(0);
   if (policy == SCHED_FIFO || policy == SCHED_RR)

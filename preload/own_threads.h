@@ -18,6 +18,8 @@ void own_thread_signals(sigset_t *blocked);
 // Names it, and gives up any real-time priority that it inherited.
 void own_thread_settle(const char *name);
 
+bool own_thread_is_current(void); // true once it has settled
+
 // Gives it an empty table of descriptors. What it then opens does not shift the program's numbers,
 // count against the program's limit, or get closed by the program.
 void own_thread_isolate_descriptors(void);

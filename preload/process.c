@@ -93,9 +93,16 @@ static bool is_first_in_global_scope(void) {
   return linker_is_ours(found);
 }
 
+static bool has_room_for_every_api(void) {
+  if (apis_end - apis_begin <= API_LIMIT) return true;
+  message_start();
+  message_warn("this build has more APIs than API_LIMIT allows; nothing is traced");
+  return false;
+}
+
 static void start(void) {
   int saved_errno = errno;
-  traced = is_first_in_global_scope();
+  traced = is_first_in_global_scope() && has_room_for_every_api();
   if (traced) {
     make_wiped_page();
     clock_start();

@@ -29,14 +29,15 @@ static void *find_next(const struct link_map *caller, const char *symbol) {
   if (!module) return NULL;
   for (module = caller; module != us; module = module->l_next)
     if (linker_defines(module->l_next, symbol)) return NULL;
-  return linker_find(RTLD_NEXT, symbol, NULL);
+  return linker_ask(RTLD_NEXT, symbol, NULL);
 }
 
-// What the caller would get untraced, or NULL if that is nothing or cannot be told.
+// What the caller would get untraced, or NULL if that is nothing or cannot be told. The loader
+// is always asked, so that dlerror is cleared as it would be.
 static void *find_as_caller(void *handle, const char *symbol, const void *caller) {
   if (handle == RTLD_NEXT) return find_next(linker_module_at(caller), symbol);
   if (handle != RTLD_DEFAULT) return linker_next_dlsym()(handle, symbol);
-  return linker_find(RTLD_DEFAULT, symbol, NULL)
+  return linker_ask(RTLD_DEFAULT, symbol, NULL)
              ?: linker_find_from(linker_module_at(caller), symbol, NULL);
 }
 

@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdlib.h>
 
 #include "preload/record/gaps.h"
 #include "preload/record/thread.h"
+#include "preload/route/definitions.h"
 #include "preload/route/linker.h"
 #include "report/support/hash.h"
 
@@ -32,34 +34,69 @@ struct function *library_find(struct library *library, const char *symbol) {
 }
 
 void library_found_at(struct library *library, const void *definition) {
-  void *none = NULL;
-  atomic_compare_exchange_strong(&library->home, &none, linker_pin(definition));
+  const struct link_map *module = linker_module_at(definition), *none = NULL;
+  linker_pin(definition);
+  if (module && *module->l_name) atomic_compare_exchange_strong(&library->home, &none, module);
 }
+
+struct search {
+  struct library *library;
+  const char *symbol;
+  const void *caller;
+  void *found;
+};
 
 // In the order of the dynamic linker: the global scope, then the caller's own dependencies. A call
 // through a pointer has a caller that tells nothing, hence the last two.
-static void *search(struct library *library, const char *symbol, const void *caller) {
-  const char *version = library->version;
-  void *home = library->home;
+static void search_scopes(void *data) {
+  struct search *search = data;
+  const char *symbol = search->symbol, *version = search->library->version;
+  const struct link_map *home = search->library->home;
   void *found = linker_find(RTLD_NEXT, symbol, version);
-  if (!found) found = linker_find_from(linker_module_at(caller), symbol, version);
-  if (!found && home) found = linker_find(home, symbol, version);
-  if (!found && (caller || !home)) found = linker_find_anywhere(symbol, version);
-  return found;
+  if (!found) found = linker_find_from(linker_module_at(search->caller), symbol, version);
+  if (!found) found = linker_find_from(home, symbol, version);
+  if (!found && (search->caller || !home)) found = linker_find_anywhere(symbol, version);
+  search->found = found;
 }
 
-// Binding a function at its first call would take the dynamic loader's lock, and hang a thread that
-// a plugin's constructor is waiting for. It would also clear a pending dlerror.
-static void bind_all(struct library *library) {
-  for (struct function *each = library->functions; each < library->functions + library->count;
-       each++) {
-    void *global = linker_find(RTLD_NEXT, each->symbol, library->version), *none = NULL;
-    void *real = global || !library->home
-                     ? global
-                     : linker_find(library->home, each->symbol, library->version);
-    if (real && atomic_compare_exchange_strong(&each->real[0], &none, real))
-      each->is_global = global;
+static void *search(struct library *library, const char *symbol, const void *caller) {
+  struct definitions all = definitions_of(symbol, library->version);
+  const struct link_map *home = library->home;
+  if (all.after_us) return all.after_us;
+  if (!all.is_after_us && !all.is_before_us && !all.later_count) return NULL;
+  // Our own calls go to the library that the program uses, though its drivers may have the name
+  // too.
+  if (!caller && home && !all.is_after_us && linker_defines(home, symbol))
+    return linker_find_from(home, symbol, library->version);
+  if (all.later && all.later_count == 1 && !all.is_after_us && (caller || !home)) return all.later;
+  struct search search = {library, symbol, caller, NULL};
+  with_stack_room(search_scopes, &search);
+  return search.found;
+}
+
+static void bind_to_first(struct function *function, const struct definitions *all) {
+  const struct library *library = function->library;
+  const struct link_map *home = library->home;
+  void *global = all->after_us, *real = global, *none = NULL;
+  if (!real && all->later_count == 1 && home && all->later_module == home->l_ld) real = all->later;
+  if (!real && (all->is_after_us || all->later_count > 1)) {
+    global = linker_find(RTLD_NEXT, function->symbol, library->version);
+    real = global ?: linker_find_from(home, function->symbol, library->version);
   }
+  if (real && atomic_compare_exchange_strong(&function->real[0], &none, real))
+    function->is_global = global;
+}
+
+// A driver that is loaded later may define the same names, and only the loader could then choose.
+static void bind_all(void *data) {
+  struct library *library = data;
+  struct definitions *all = calloc(library->count, sizeof *all);
+  if (!all) return;
+  for (size_t i = 0; i < library->count; i++)
+    all[i].name = symbol_name_of(library->functions[i].symbol, library->version);
+  definitions_find(all, library->count);
+  for (size_t i = 0; i < library->count; i++) bind_to_first(&library->functions[i], &all[i]);
+  free(all);
 }
 
 SLOW_PATH static void *bind_afresh(struct function *function, const void *caller) {
@@ -70,7 +107,7 @@ SLOW_PATH static void *bind_afresh(struct function *function, const void *caller
   if (real) {
     bool is_first = !library->home;
     library_found_at(library, real);
-    if (is_first) bind_all(library);
+    if (is_first) with_stack_room(bind_all, library);
     atomic_compare_exchange_strong(&function->real[0], &none, real);
   } else if (library->home) {
     function->missing = true;

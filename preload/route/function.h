@@ -10,6 +10,8 @@
 #include "preload/api.h"
 #include "preload/process.h"
 
+struct link_map;
+
 enum { FUNCTION_SLOTS = 5 };
 
 enum function_flags {
@@ -56,7 +58,7 @@ struct library {
   size_t count;
   void (*fill_table)(void);
   _Atomic int table_state;
-  void *_Atomic home; // a dlopen handle of the first module found to define one of the functions
+  const struct link_map *_Atomic home; // the first module found to define one of the functions
 };
 
 // Finds the definition that `caller` would have been linked to, and keeps it in slot 0. NULL if the

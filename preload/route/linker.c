@@ -1,10 +1,12 @@
 #include "preload/route/linker.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "preload/processor.h"
+#include "preload/route/definitions.h"
 #include "preload/route/function.h"
 
 enum { FORK_TIMEOUT_MS = 500 };
@@ -31,26 +33,20 @@ BEFORE_SANITIZERS dlsym_function *linker_next_dlsym(void) {
   return found;
 }
 
-void *linker_next(const char *symbol) { return dlsym_untraced(RTLD_NEXT, symbol); }
+void *linker_next(const char *symbol) { return linker_find(RTLD_NEXT, symbol, NULL); }
 
 static PER_PROCESS atomic_uint iterating, forking;
 
-void linker_iteration_begin(void) {
+void linker_each_module(int (*visit)(struct dl_phdr_info *module, size_t size, void *data),
+                        void *data) {
   for (uint64_t deadline = 0;; sleep_briefly()) {
     iterating++;
     if (LIKELY(!forking) || (deadline && monotonic_ns() > deadline)) break;
     iterating--;
     if (!deadline) deadline = deadline_in_ms(FORK_TIMEOUT_MS);
   }
-}
-
-void linker_iteration_end(void) { iterating--; }
-
-void linker_each_module(int (*visit)(struct dl_phdr_info *module, size_t size, void *data),
-                        void *data) {
-  linker_iteration_begin();
   dl_iterate_phdr(visit, data);
-  linker_iteration_end();
+  iterating--;
 }
 
 static int read_unload_count(struct dl_phdr_info *module, size_t size, void *count) {
@@ -80,6 +76,7 @@ static int close_uncounted(void *handle) {
 
 // Unlike dlopen and dlsym, dlclose does not care who calls it.
 EXPORTED int dlclose(void *handle) {
+  linker_apply_pins();
   int result = close_uncounted(handle);
   uint64_t unloads = 0, known = close_count;
   linker_each_module(read_unload_count, &unloads);
@@ -92,15 +89,30 @@ bool linker_is_ours(const void *address) {
   return (uintptr_t)address >= (uintptr_t)our_start && (uintptr_t)address < (uintptr_t)our_end;
 }
 
-const char *linker_our_path(void) {
-  Dl_info info;
-  return dladdr(our_start, &info) ? info.dli_fname : "";
+struct module_search {
+  uintptr_t address;
+  struct link_map *found;
+};
+
+static int find_map_if_around(struct dl_phdr_info *module, size_t size, void *data) {
+  (void)size;
+  struct module_search *search = data;
+  if (!linker_segment_at(module, search->address)) return 0;
+  struct link_map *map = _r_debug.r_map;
+  while (map && map->l_name != module->dlpi_name) map = map->l_next;
+  search->found = map;
+  return 1;
 }
 
 struct link_map *linker_module_at(const void *address) {
-  Dl_info info;
-  void *module = NULL;
-  return address && dladdr1(address, &info, &module, RTLD_DL_LINKMAP) ? module : NULL;
+  struct module_search search = {(uintptr_t)address, NULL};
+  if (address) linker_each_module(find_map_if_around, &search);
+  return search.found;
+}
+
+const char *linker_our_path(void) {
+  const struct link_map *us = linker_module_at(our_start);
+  return us ? us->l_name : "";
 }
 
 // The program itself has no name. It is left out: its handle stands for the global scope, where a
@@ -112,27 +124,75 @@ static void *open_loaded(const char *name) {
   return handle;
 }
 
-void *linker_pin(const void *address) {
+static struct pin {
+  struct pin *next;
+  const struct link_map *module;
+  atomic_bool is_applied;
+  char name[];
+} * _Atomic pins;
+
+void linker_pin(const void *address) {
   const struct link_map *module = linker_module_at(address);
-  return module ? open_loaded(module->l_name) : NULL;
+  struct pin *pin = pins;
+  while (pin && pin->module != module) pin = pin->next;
+  if (pin || !module || !(pin = calloc(1, sizeof *pin + strlen(module->l_name) + 1))) return;
+  pin->module = module;
+  memcpy(pin->name, module->l_name, strlen(module->l_name));
+  annotate_release(&pins);
+  pin->next = pins;
+  while (!atomic_compare_exchange_weak(&pins, &pin->next, pin)) {
+  }
 }
 
-void *linker_find(void *handle, const char *symbol, const char *version) {
+void linker_apply_pins(void) {
+  int saved_errno = errno;
+  struct pin *pin = pins;
+  for (annotate_acquire(&pins); pin; pin = pin->next) {
+    if (pin->is_applied) continue;
+    open_loaded(pin->name);
+    pin->is_applied = true;
+  }
+  errno = saved_errno;
+}
+
+void *linker_ask(void *handle, const char *symbol, const char *version) {
   void *found = version ? dlvsym(handle, symbol, version) : dlsym_untraced(handle, symbol);
   if (!found) dlerror();
   return linker_is_ours(found) ? NULL : found;
 }
 
+void *linker_find(void *scope, const char *symbol, const char *version) {
+  struct definitions all = definitions_of(symbol, version);
+  bool counts_earlier = scope == RTLD_DEFAULT && all.is_before_us;
+  void *first = counts_earlier ? all.before_us : all.after_us;
+  bool is_nowhere = !counts_earlier && !all.is_after_us && !all.later_count;
+  return first || is_nowhere ? first : linker_ask(scope, symbol, version);
+}
+
 static void *find_from_name(const char *name, const char *symbol, const char *version) {
   void *handle = open_loaded(name);
   if (!handle) return NULL;
-  void *found = linker_find(handle, symbol, version);
+  void *found = linker_ask(handle, symbol, version);
   close_uncounted(handle);
   return found;
 }
 
+static void *own_definition(const struct link_map *module, const char *symbol,
+                            const char *version) {
+  struct symbol_table symbols = symbol_table_of_map(module);
+  struct symbol_name name = symbol_name_of(symbol, version);
+  const ElfW(Sym) *found = symbol_table_find(&symbols, &name);
+  void *address = found ? symbol_table_address(&symbols, found) : NULL;
+  return linker_is_ours(address) ? NULL : address;
+}
+
 void *linker_find_from(const struct link_map *module, const char *symbol, const char *version) {
-  return module ? find_from_name(module->l_name, symbol, version) : NULL;
+  if (!module || !*module->l_name) return NULL;
+  void *own = own_definition(module, symbol, version);
+  if (own) return own;
+  struct definitions all = definitions_of(symbol, version);
+  bool is_nowhere = !all.is_before_us && !all.is_after_us && !all.later_count;
+  return is_nowhere ? NULL : find_from_name(module->l_name, symbol, version);
 }
 
 struct nth_module {
@@ -161,5 +221,5 @@ void *linker_find_anywhere(const char *symbol, const char *version) {
 }
 
 bool linker_defines(const struct link_map *module, const char *symbol) {
-  return module && linker_module_at(linker_find_from(module, symbol, NULL)) == module;
+  return module && *module->l_name && own_definition(module, symbol, NULL);
 }

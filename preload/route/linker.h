@@ -1,4 +1,6 @@
-// Questions to the dynamic linker. None leaves an error for the program's next dlerror.
+// Questions about the loaded modules. The dynamic loader itself is asked only where the modules'
+// own tables leave doubt (see definitions.h), and is never left with an error for the program's
+// dlerror.
 #pragma once
 
 #include <link.h>
@@ -22,13 +24,18 @@ const char *linker_our_path(void);
 // NULL for an address in no module.
 struct link_map *linker_module_at(const void *address);
 
-// A handle that keeps the module at `address` loaded for good, or NULL.
-void *linker_pin(const void *address);
+// Keeps the module at `address` loaded for good. The loader is told before the next dlclose.
+void linker_pin(const void *address);
+// Tells it at once, for a module that RTLD_DEEPBIND code may close without our seeing it.
+void linker_apply_pins(void);
 
-// Each gives a definition other than ours, or NULL. `version` may be NULL.
-void *linker_find(void *handle, const char *symbol, const char *version);
+// Each gives a definition other than ours, or NULL. `version` may be NULL, and `scope` is
+// RTLD_DEFAULT or RTLD_NEXT.
+void *linker_find(void *scope, const char *symbol, const char *version);
 void *linker_find_from(const struct link_map *module, const char *symbol, const char *version);
 void *linker_find_anywhere(const char *symbol, const char *version);
+// This one always asks the loader.
+void *linker_ask(void *handle, const char *symbol, const char *version);
 
 // Whether the module itself defines the symbol, rather than one that it depends on.
 bool linker_defines(const struct link_map *module, const char *symbol);
@@ -39,9 +46,6 @@ void *linker_next(const char *symbol);
 // dl_iterate_phdr. No module is unloaded while `visit` runs, and it must not call the loader.
 void linker_each_module(int (*visit)(struct dl_phdr_info *module, size_t size, void *data),
                         void *data);
-
-void linker_iteration_begin(void);
-void linker_iteration_end(void);
 
 // The module's loaded segment that holds the address, or NULL.
 static inline const ElfW(Phdr) *

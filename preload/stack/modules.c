@@ -92,11 +92,19 @@ static char *path_of_mapping(const struct module *module) {
   return NULL;
 }
 
+// realpath would allocate from glibc: see own_heap.c.
+static char *real_path(const char *name) {
+  char *path = malloc(PATH_MAX);
+  if (path && realpath(name, path)) return path;
+  free(path);
+  return NULL;
+}
+
 static char *program_path(void) {
   // Where ld.so was run as the command, the process's executable is ld.so.
-  return realpath(getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name, NULL)
-             ?: realpath("/proc/thread-self/exe", NULL) // main's thread has ended
-                    ?: strdup(program_invocation_name);
+  char *path = real_path(getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name);
+  if (!path) path = real_path("/proc/thread-self/exe"); // main's thread has ended
+  return path ?: strdup(program_invocation_name);
 }
 
 // A relative name is relative to where the program was when it loaded the module.
@@ -104,7 +112,7 @@ static char *absolute_path(const struct search *search) {
   const char *name = search->name;
   if (!*name) return program_path();
   if (*name == '/' || !strchr(name, '/')) return strdup(name);
-  return path_of_mapping(&search->module) ?: realpath(name, NULL) ?: strdup(name);
+  return path_of_mapping(&search->module) ?: real_path(name) ?: strdup(name);
 }
 
 static void add_module(struct search *search) {

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "preload/process.h"
 #include "preload/processor.h"
 #include "preload/stack/frame_rules.h"
 
@@ -38,7 +39,7 @@ SLOW_PATH struct stack_bounds unwinder_thread_bounds(void) {
 }
 
 // The kernel reads the new mask before it rejects the operation, so this changes nothing.
-SLOW_PATH static bool is_readable(uintptr_t address) {
+SLOW_PATH bool address_is_readable(uintptr_t address) {
   int saved_errno = errno;
   bool readable = address >= SMALLEST_PAGE &&
                   !(syscall(SYS_rt_sigprocmask, -1, address, NULL, WORD) && errno == EFAULT);
@@ -51,7 +52,7 @@ __attribute__((no_sanitize("address", "thread"))) static inline uintptr_t
 word_at(struct walk *walk, uintptr_t address) {
   if (UNLIKELY(address % WORD)) return 0;
   if (UNLIKELY(address - walk->low >= walk->readable_size)) {
-    if (!is_readable(address)) return 0;
+    if (!address_is_readable(address)) return 0;
     walk->low = address & -(uintptr_t)SMALLEST_PAGE;
     walk->readable_size = SMALLEST_PAGE;
   }

@@ -2,10 +2,9 @@
 // it does not know to be readable.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include "preload/route/linker.h"
 
 struct stack_bounds {
   uintptr_t low, high;
@@ -13,6 +12,9 @@ struct stack_bounds {
 
 // The calling thread's, or zeros. Slow.
 struct stack_bounds unwinder_thread_bounds(void);
+
+// Whether a word there can be read. It costs a system call.
+bool address_is_readable(uintptr_t address);
 
 // Return addresses, innermost first. Unless `slots` is NULL, it gets where each one was read.
 size_t unwinder_walk_slots(void **addresses, const uintptr_t **slots, size_t room,
@@ -22,7 +24,3 @@ static inline size_t unwinder_walk(void **addresses, size_t room,
                                    const struct stack_bounds *bounds) {
   return unwinder_walk_slots(addresses, NULL, room, bounds);
 }
-
-static inline void unwinder_prepare(void) {}
-static inline void unwinder_enter(void) { linker_iteration_begin(); }
-static inline void unwinder_leave(void) { linker_iteration_end(); }

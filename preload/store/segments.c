@@ -1,6 +1,8 @@
 #include "preload/store/segments.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "preload/process.h"
 
@@ -18,6 +20,8 @@ bool segment_allocate(struct segment *segment) {
 }
 
 void segments_add(struct segment segment) {
+  // After mlockall(MCL_FUTURE) it would use up the program's allowance.
+  syscall(SYS_munlock, segment.base, segment.size);
   segments.each[segments.count] = segment;
   segments.count++;
 }

@@ -11,6 +11,7 @@ struct run_member run_member_of(const struct profile *profile) {
   const struct profile_header *header = &profile->header;
   return (struct run_member){.run = header->run,
                              .job = header->job,
+                             .batch = header->batch,
                              .rank = header->rank,
                              .rank_count = header->rank_count,
                              .start_unix_ns = header->start_unix_ns,
@@ -43,12 +44,12 @@ static void join_runs(struct run_member *members, struct run_member **by_start, 
   struct map by_id = {0}, last_to_end = {0};
   for (size_t i = 0; i < count; i++) {
     struct run_member *member = by_start[i];
-    uint64_t id = KEY(member->job, member->job ? 0 : member->run);
+    uint64_t id = member->job ? KEY(member->job) : KEY(member->batch, member->run);
     const struct run_member *other = map_get(&by_id, id);
     if (other) join(members, other, member);
     index_put(&by_id, id, member);
     if (member->job || member->rank < 0) continue;
-    uint64_t size = KEY(member->rank_count);
+    uint64_t size = KEY(member->batch, member->rank_count);
     other = map_get(&last_to_end, size);
     if (other && (double)member->start_unix_ns <= end_ns(other)) join(members, other, member);
     if (!other || end_ns(member) > end_ns(other)) index_put(&last_to_end, size, member);
@@ -135,8 +136,13 @@ void settle_runs(struct report *report) {
   struct run_member *members = arena_alloc(&report->arena, count * sizeof *members);
   for (size_t i = 0; i < count; i++) {
     const struct process_row *p = processes[i];
-    members[i] = (struct run_member){
-        p->run, p->job, p->rank, p->rank_count, p->start_unix_ns, p->totals.wall_ms, 0};
+    members[i] = (struct run_member){.run = p->run,
+                                     .job = p->job,
+                                     .batch = p->batch,
+                                     .rank = p->rank,
+                                     .rank_count = p->rank_count,
+                                     .start_unix_ns = p->start_unix_ns,
+                                     .wall_ms = p->totals.wall_ms};
   }
   report->run_count = runs_number(members, count);
   for (size_t i = 0; i < count; i++) processes[i]->run_index = members[i].run_index;

@@ -1,6 +1,8 @@
 // Programs with children.
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 
 #include "tests/safety/scenarios.h"
 
@@ -56,7 +58,34 @@ static void forks_64_at_once(void) {
   for (int i = 0; i < 64; i++) await_success(children[i]);
 }
 
-const struct scenario forks[] = {SCENARIO(forks_children),
+static int work_and_end(void *unused) { _exit(!small_job() && !unused); }
+
+// None of these ways runs the handlers of pthread_atfork.
+static void forks_without_handlers(void) {
+  static char stack[1 << 20];
+  small_job();
+  for (int way = 0; way < 4; way++) {
+    pid_t child = way == 0   ? clone(work_and_end, stack + sizeof stack, SIGCHLD, NULL)
+                  : way == 1 ? (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)
+                             : _Fork();
+    if (!child && way < 3) small_job();
+    if (!child) exit(0);
+    await_success(child);
+  }
+}
+
+static void *do_nothing(void *unused) { return unused; }
+
+static void child_starts_a_thread(void) {
+  small_job();
+  pid_t child = fork();
+  if (!child) small_job(), _exit(pthread_join(start_thread(do_nothing, NULL), NULL));
+  await_success(child);
+}
+
+const struct scenario forks[] = {SCENARIO(forks_without_handlers),
+                                 SCENARIO(child_starts_a_thread),
+                                 SCENARIO(forks_children),
                                  SCENARIO(forks_while_threads_work),
                                  SCENARIO(leaves_a_child_behind),
                                  SCENARIO(forks_64_at_once),

@@ -1,4 +1,6 @@
 // Programs that fill gputrace's tables. The argument says how many.
+#include <signal.h>
+
 #include "tests/safety/scenarios.h"
 
 static void many_kernels(void) {
@@ -63,6 +65,37 @@ static void four_threads(void) {
   for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
 }
 
-const struct scenario loads[] = {SCENARIO(many_kernels),          SCENARIO(many_stacks),
-                                 SCENARIO(many_live_allocations), SCENARIO(many_threads_in_turn),
-                                 SCENARIO(four_threads),          {NULL, NULL}};
+static pthread_barrier_t all_threads;
+
+static void *launch_every_kernel(void *unused) {
+  pthread_barrier_wait(&all_threads);
+  many_kernels();
+  pthread_barrier_wait(&all_threads); // or the next would take over this one's rows
+  return unused;
+}
+
+static void many_kernels_in_64_threads(void) {
+  pthread_t threads[64];
+  gpu_open("bump");
+  pthread_barrier_init(&all_threads, NULL, 64);
+  for (int i = 0; i < 64; i++) threads[i] = start_thread(launch_every_kernel, NULL);
+  for (int i = 0; i < 64; i++) pthread_join(threads[i], NULL);
+}
+
+static void counter_jumps_halfway(void) {
+  struct gpu *gpu = gpu_open("bump");
+  for (int i = 0; i < 100; i++) {
+    if (i == 50) raise(SIGUSR2);
+    gpu_free(gpu, gpu_allocate(gpu, 10));
+    usleep(5000);
+  }
+}
+
+const struct scenario loads[] = {SCENARIO(many_kernels_in_64_threads),
+                                 SCENARIO(counter_jumps_halfway),
+                                 SCENARIO(many_kernels),
+                                 SCENARIO(many_stacks),
+                                 SCENARIO(many_live_allocations),
+                                 SCENARIO(many_threads_in_turn),
+                                 SCENARIO(four_threads),
+                                 {NULL, NULL}};

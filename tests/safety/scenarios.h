@@ -12,7 +12,7 @@
 
 extern char **arguments; // those after the scenario's name
 
-extern const struct scenario endings[], forks[], surroundings[], loads[];
+extern const struct scenario endings[], forks[], surroundings[], loads[], constraints[];
 
 static inline void require(int holds) {
   if (!holds) abort();

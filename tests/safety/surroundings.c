@@ -41,7 +41,7 @@ static void counts_threads(void) {
   printf("%d\n", entries_in("/proc/self/task"));
 }
 
-// Code with no unwind information makes libunwind test addresses, which it would do with a pipe.
+// Code with no unwind information makes an unwinder test addresses, as some do with a pipe.
 void *call_without_unwind_information(void *(*function)(struct gpu *, size_t), struct gpu *gpu);
 
 static void closes_all_descriptors(void) {

@@ -37,3 +37,10 @@ def test_64_processes_share_a_directory(trace, api):
     traced = trace(api.program, "forks_64_at_once", env=api.env)
     assert (len(traced.profiles), jobs_in(traced.report["total"])) == (64, 64)
     assert len(list(traced.directory.iterdir())) == 64
+
+
+@pytest.mark.unsanitized
+def test_children_made_without_fork_handlers_have_profiles_of_their_own(trace, api):
+    traced = trace(api.program, "forks_without_handlers", env=api.env, timeout=30)
+    assert [jobs_in(each) for each in traced.report["processes"]] == [1] * 4
+    assert traced.stderr.count("gputrace report") == 3

@@ -2,12 +2,14 @@
 
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
-from harness import report_of
+from harness import PRELOAD, built, gputrace, report_of
 from safety.apis import ON_NETWORK, OPENCL, jobs_in, warnings_in
 
+SNAPSHOT_PERIOD_AT = 192  # in struct profile_header
 GROWS = "pauses_then_needs_more_room"
 
 
@@ -102,3 +104,84 @@ def test_network_filesystem_gets_snapshots(tmp_path):
 
 def test_run_killed_on_a_network_filesystem_says_what_is_lost(trace):
     assert trace(OPENCL.program, "killed", env=OPENCL.env | ON_NETWORK, status=-9).gaps
+
+
+def launches_in(report):
+    return report["total"]["memory"]["kernel_submissions"]
+
+
+def await_report(directory, is_ready):
+    deadline = time.monotonic() + 60
+    while not is_ready(report := report_of(directory)) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return report
+
+
+def test_file_grows_while_the_program_has_no_descriptor_left(trace, api):
+    traced = trace(api.program, "runs_out_of_descriptors", env=api.env, status=-9)
+    assert launches_in(traced.report) == 2003
+    assert not traced.gaps & {"out_of_space", "snapshot"}
+
+
+@pytest.mark.parametrize("ending", ["exit", "kill"])
+def test_one_failed_growth_loses_nothing(tmp_path, ending):
+    with OPENCL.start(tmp_path, "has_no_room_for_a_while") as process:
+        if ending == "kill":
+            await_report(tmp_path, lambda report: launches_in(report) == 2003)
+            process.kill()
+        process.communicate("\n")
+    report = report_of(tmp_path)
+    assert (launches_in(report), len(report["kernels"])) == (2003, 2001)
+    assert {gap["code"] for gap in report["gaps"]} & {"out_of_space", "snapshot"} == (
+        {"snapshot"} if ending == "kill" else set()
+    )
+
+
+def test_check_does_not_pass_a_profile_that_could_not_grow(trace):
+    traced = trace("prlimit", "--fsize=140000", OPENCL.program, GROWS, env=OPENCL.env, input="\n")
+    assert gputrace("check", traced.directory, "--max", "kernel_submissions=2000").returncode == 2
+
+
+def test_disk_that_hangs_while_the_file_grows_does_not_hold_up_the_program(tmp_path):
+    env = {"LD_PRELOAD": f"{PRELOAD} {built('safety/libslow_disk.so')}"}
+    with OPENCL.start(tmp_path, "works_then_idles", env=env) as process:
+        before = report_of(tmp_path)["time"]["wall_ms"]
+        process.kill()
+    assert before < 30_000  # the disk takes a minute
+    assert "out_of_space" in {gap["code"] for gap in report_of(tmp_path)["gaps"]}
+
+
+def test_idle_process_on_a_network_filesystem_writes_little_and_leaves_no_draft(tmp_path):
+    def written():
+        return int(Path(f"/proc/{process.pid}/io").read_text().split()[3])
+
+    env = ON_NETWORK | {"GPUTRACE_TIMELINE": "on"}
+    with OPENCL.start(tmp_path, "idles", env=env) as process:
+        (profile,) = tmp_path.iterdir()
+        await_report(tmp_path, launches_in)
+        before, first = written(), profile.stat()
+        deadline = time.monotonic() + 60
+        while profile.stat().st_mtime_ns < first.st_mtime_ns + 1e9 and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert 0 < written() - before < 64 << 10
+        process.kill()
+    assert (list(tmp_path.iterdir()), profile.stat().st_ino) == ([profile], first.st_ino)
+    assert profile.stat().st_blocks * 512 < 1 << 20
+    assert jobs_in(report_of(tmp_path)["total"]) == 1
+
+
+def test_ranks_of_a_large_job_write_less_often(trace):
+    def period_ms(ranks):
+        env = OPENCL.env | ON_NETWORK | {"PMI_RANK": 0, "PMI_SIZE": ranks}
+        (profile,) = trace(OPENCL.program, "returns", env=env).profiles
+        return int.from_bytes(profile.read_bytes()[SNAPSHOT_PERIOD_AT:][:4], "little")
+
+    assert 2000 <= period_ms(4) < 30_000
+    assert period_ms(4096) >= 64_000
+
+
+def test_timeline_and_the_rows_beyond_it_reach_a_network_filesystem(trace):
+    env = OPENCL.env | ON_NETWORK | {"GPUTRACE_TIMELINE": "2M"}
+    traced = trace(OPENCL.program, "many_kernels", 3000, env=env)
+    assert [each["timed"] for each in traced.report["kernels"]] == [1] * 3000
+    assert '"kernel_2999"' in gputrace("report", traced.directory, "--format", "trace").stdout

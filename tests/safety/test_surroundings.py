@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import PRELOAD, built, environment, gputrace, row, run
+from harness import PRELOAD, built, environment, row, run
 from safety.apis import OPENCL, jobs_in, warnings_in
 
 NESTED_TEMPLATE = "_Z6kernelI" + "1AI" * 400 + "i" + "E" * 400 + "Evv"
@@ -87,22 +87,22 @@ def test_cpp_unwinding_in_a_c_host(trace_unharmed, api):
     assert traced.stdout == "destructor ran\ncaught\n"
 
 
-@pytest.mark.parametrize("api", ["opencl", "level_zero"], indirect=True)
 def test_plugin_whose_constructor_waits_for_a_gpu_thread(trace_unharmed, api):
     plugin = built("safety/libjoining_plugin.so")
     traced = trace_unharmed(api.program, "runs_plugins", plugin, env=api.env, timeout=20)
     assert jobs_in(traced.report["total"]) == 1
 
 
+def test_first_call_of_all_on_a_thread_that_a_constructor_waits_for(trace):
+    """The loaders of the other APIs open their drivers then, and so hang untraced too."""
+    plugin = built("safety/libjoining_cuda.so")
+    traced = trace(built("safety/loads_plugin"), plugin, timeout=20)
+    assert jobs_in(traced.report["total"]) == 1
+
+
 def test_program_started_through_the_dynamic_loader(trace):
     (loader,) = (word for word in run("ldd", OPENCL.program).stdout.split() if "/ld-linux" in word)
     traced = trace(loader, OPENCL.program, "returns", env=OPENCL.env)
-    assert row(traced.report["allocations"][0]["stack"], function="main")
-
-
-def test_stacks_without_libunwind(trace, tmp_path):
-    (tmp_path / "libunwind.so.8").write_text("not a library")
-    traced = trace(OPENCL.program, "returns", env=OPENCL.env | {"LD_LIBRARY_PATH": tmp_path})
     assert row(traced.report["allocations"][0]["stack"], function="main")
 
 
@@ -127,17 +127,6 @@ def test_beside_another_preload(trace, order):
     assert traced.stdout.count("the shim saw clFinish") == 2
     assert "random 41\n" in traced.stdout
     assert row(traced.report["calls"], name="clFinish")["count"] == 2
-
-
-@pytest.mark.unsanitized
-def test_program_built_with_address_sanitizer(trace, tmp_path):
-    program, env = built("safety/with_asan"), OPENCL.env | {"ASAN_OPTIONS": "detect_leaks=0"}
-    by_hand = env | {"ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0"}
-    traced = trace(program, "returns", env=by_hand)
-    assert (jobs_in(traced.report["total"]), warnings_in(traced.stderr)) == (1, [])
-    result = gputrace("run", "--", program, "returns", env=env, cwd=tmp_path)
-    assert result.returncode == 0
-    assert "bump" in result.stderr
 
 
 def test_bad_value_gets_the_default_and_one_warning(trace, api):

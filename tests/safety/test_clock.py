@@ -1,0 +1,24 @@
+"""Times that cannot be true are not believed."""
+
+import platform
+import time
+
+import pytest
+
+from harness import PRELOAD, built
+from safety.apis import OPENCL
+
+
+@pytest.mark.unsanitized
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the counter is emulated only there")
+@pytest.mark.parametrize("jump", [-1, 0, 1])
+def test_cycle_counter_that_jumps(trace, jump):
+    # The later preload starts first.
+    env = {"LD_PRELOAD": f"{PRELOAD} {built('safety/libjumping_counter.so')}", "JUMP": jump}
+    start = time.monotonic()
+    traced = trace(OPENCL.program, "counter_jumps_halfway", env=OPENCL.env | env)
+    elapsed_ms = 1000 * (time.monotonic() - start)
+    times = traced.report["time"]
+    assert 490 < times["wall_ms"] < elapsed_ms
+    assert 0.01 < times["allocating_ms"] < times["wall_ms"]
+    assert ("clock_jumped" in traced.gaps) == bool(jump)
