@@ -12,4 +12,7 @@ target_link_libraries(gputrace_library PRIVATE product hot_path options report d
 # nodelete: our exit handlers and wrappers must outlive a loader's dlclose of us.
 target_link_options(gputrace_library PRIVATE
   -Wl,-z,nodelete,-z,defs,-z,noexecstack,-Bsymbolic,--exclude-libs,ALL)
+# See own_heap.c.
+target_link_options(gputrace_library PRIVATE
+  -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=free)
 install(TARGETS gputrace_library LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
