@@ -52,6 +52,7 @@ static void merge_call_in_progress(struct source *source, const struct profile_t
       has_cause ? (enum time_part)record->call_cause : TIME_OTHER_API,
       larger(run_end_ms(process) - ms_into_run(source, record->call_start_tick), 0),
       .stack = source_stack(source, api, record->call_stack)};
+  if (call_communicates(source, record->call)) row.part = TIME_COMMUNICATING;
   row.is_stuck = process->state != PROCESS_EXITED && row.part != TIME_COMPILING &&
                  row.for_ms >= LEAST_STUCK_MS &&
                  row.for_ms >= 3 * profile_ticks_ms(source->profile, record->longest_call_ticks);
