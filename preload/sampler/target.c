@@ -1,8 +1,10 @@
 #include "preload/sampler/target.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "preload/clock.h"
 #include "preload/options.h"
 #include "preload/record/call.h"
 #include "preload/record/gaps.h"
@@ -15,6 +17,8 @@
 #include "preload/sampler/task.h"
 #include "preload/store/store.h"
 
+enum { LASTING_CALL_MS = 20 };
+
 struct target {
   const struct thread *thread;
   struct profile_latest_sample *record;
@@ -22,6 +26,7 @@ struct target {
   struct probe probe;
   struct profile_position position; // of the latest sample
   sample_id latest;                 // 0 before the thread's first
+  uint64_t call_start_tick;         // of the call that it was in then
   sample_id first_without_next_call;
   struct python_target python;
 };
@@ -31,6 +36,7 @@ struct whereabouts {
   int tid; // 0 if it has ended, or should not be sampled
   union call_marker call;
   const void *caller;
+  uint64_t call_start_tick;
 };
 
 struct target *target_create(const struct thread *thread) {
@@ -62,7 +68,8 @@ whereabouts_of(const struct thread *thread) {
   bool matters = record->submissions || record->tid == main_tid || thread->sampled->communicates;
   return (struct whereabouts){matters && !record->end_tick ? record->tid : 0,
                               {.both = __atomic_load_n(call_marker_of(record), __ATOMIC_ACQUIRE)},
-                              thread->caller};
+                              thread->caller,
+                              record->call_start_tick};
 }
 
 static void publish(struct target *target) {
@@ -93,15 +100,40 @@ void target_note_next_call(struct target *target) {
   target->first_without_next_call = 0;
 }
 
+// Drops the frames inside a wrapped call. False if there are none.
+static bool start_at_caller(struct native_stack *native) {
+  size_t first = 0;
+  while (first < native->count && !linker_is_ours((const void *)native->addresses[first])) first++;
+  if (first == native->count) return false;
+  native->count -= first;
+  native->is_of_running = false;
+  memmove(native->addresses, native->addresses + first, native->count * sizeof *native->addresses);
+  return true;
+}
+
+// A call that was not expected to block has taken no stack. If it lasts, it gets the sample's.
+__attribute__((no_sanitize("thread"))) static void lend_stack(const struct target *target,
+                                                              profile_ref stack) {
+  struct profile_thread *record = target->thread->record;
+  union call_marker bare = {{target->position.call, 0}}, named = {{bare.row, stack}};
+  if (!bare.row || !stack || *call_marker_of(record) != bare.both ||
+      record->call_start_tick != target->call_start_tick ||
+      target->call_start_tick + ticks_in_ms(LASTING_CALL_MS) > ticks_now())
+    return;
+  record->call_cause = CAUSE_COUNT;
+  __atomic_compare_exchange_n(call_marker_of(record), &bare.both, named.both, false,
+                              __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+}
+
 // The probe caught the thread a moment after its latest sample. Returns that stack, or 0.
 static profile_ref collect_probe(struct target *target) {
   static struct native_stack native;
   if (!probe_collect(&target->probe, &native)) return 0;
-  // By then it had gone into a call, which is not what it was doing.
-  for (size_t i = 0; i < native.count; i++)
-    if (linker_is_ours((const void *)native.addresses[i])) return 0;
+  // If it had gone into a call or out of one by then, this is not what it was doing.
+  if (start_at_caller(&native) != !!target->position.call) return 0;
   profile_ref stack = sampled_stack(&native, NULL);
   if (stack) samples_set_stack(target->latest, stack);
+  lend_stack(target, stack);
   return stack;
 }
 
@@ -121,17 +153,18 @@ static profile_ref read_stack(struct target *target, struct task_state found,
   native.count = 0;
   if (is_blocked && !memory_is_refused())
     native_unwind_blocked(found.instruction, found.stack_pointer, &native);
+  if (native.count == 1) native.count = 0; // libc's function alone says no more than the state
   enum python_reading reading = read_python(target, is_blocked);
   if (is_blocked && task_has_run(&target->task)) reading = PYTHON_DROPPED;
   if (reading == PYTHON_DROPPED) {
     target->record->dropped += !memory_is_refused();
     return 0;
   }
-  if (at.call.row) native = (struct native_stack){1, {(uintptr_t)at.caller}, false};
+  if (reading != PYTHON_READ && !is_blocked) probe_arm(&target->probe, target->task.tid);
+  if (at.call.row && !start_at_caller(&native))
+    native = (struct native_stack){1, {(uintptr_t)at.caller}, false};
   if (reading == PYTHON_READ) return sampled_stack(&native, python_hosted);
-  if (native.count) return sampled_stack(&native, NULL);
-  probe_arm(&target->probe, target->task.tid);
-  return 0;
+  return native.count ? sampled_stack(&native, NULL) : 0;
 }
 
 static struct profile_position locate(struct target *target, struct whereabouts at) {
@@ -159,6 +192,8 @@ void target_sample(struct target *target, uint64_t ticks) {
   if (!at.tid) return;
   bool has_called = !atomic_exchange(&target->thread->sampled->wants_call, true);
   target->position = locate(target, at);
+  target->call_start_tick = at.call_start_tick;
+  if (!target->probe.is_armed) lend_stack(target, target->position.stack);
   target->latest = sample_add(target->position, ticks);
   if (!target->position.stack && !target->first_without_next_call)
     target->first_without_next_call = target->latest;
