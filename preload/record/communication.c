@@ -110,6 +110,10 @@ OUT_OF_LINE void communication_start(struct call *call, struct communication *co
 OUT_OF_LINE static void record_slowly(struct call *call, const struct communication *communication,
                                       profile_ref calls) {
   struct thread *thread = call->thread;
+  // A function's first call waits for the other ranks' start-up, which is no measure of what is
+  // usual.
+  if (call->ticks > thread->record->longest_call_ticks && communication->row->record->count > 1)
+    thread->record->longest_call_ticks = call->ticks;
   if (call->ticks >= thread->slow_call_ticks)
     site_count(call, (struct site_sort){.kind = SITE_COMMUNICATION},
                communication->operation.bytes);

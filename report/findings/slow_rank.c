@@ -2,13 +2,16 @@
 //
 // Ranks that wait for each other all take as long, so wall time tells little. What sets a straggler
 // apart is its work: in kernels, in calls, or in its own code. The others' waiting must not pass
-// for work, and that shows as time in their own code (MPI) or in collective kernels (NCCL).
+// for work, and that shows as communication, in collective kernels, or in waits for those.
 #include <math.h>
 #include <string.h>
 
 #include "report/findings/rules.h"
 #include "report/model/ranks.h"
+#include "report/model/standstill.h"
+#include "report/support/numbers.h"
 #include "report/support/words.h"
+#include "report/writers/host_words.h"
 
 // A rank is slow if its excess over the typical rank is all of these:
 static const double least_excess_ms = 50;
@@ -17,14 +20,22 @@ static const double least_share_of_wall = 0.1;
 
 enum { SHARES_COMPARED = 64 }; // the straggler's longest
 
-enum load { IN_KERNELS, IN_CALLS, IN_OWN_CODE, IN_COLLECTIVES, ON_THE_WALL, LOAD_COUNT };
+enum load {
+  IN_KERNELS,
+  IN_CALLS,
+  IN_OWN_CODE,
+  IN_COLLECTIVES,
+  FOR_OTHERS,
+  ON_THE_WALL,
+  LOAD_COUNT
+};
 
 struct comparison {
   struct arena *arena;
   LIST(struct rank_row) peers; // those that the typical rank is taken from
   double *values;              // room for one of each
   double typical[LOAD_COUNT];
-  double usual_collective_ms; // the upper median: what a rank that waits spends there
+  double usual_waiting_ms; // the upper median of FOR_OTHERS: what a rank that waits spends
 };
 
 static bool is_collective(const struct kernel_row *kernel) {
@@ -41,12 +52,20 @@ static double collective_ms(const struct rank_row *rank) {
   return ms;
 }
 
+// Behind a collective that was only queued, any wait for the device may be one for another rank.
+static double behind_collectives_ms(const struct rank_row *rank) {
+  const struct process_communication *communication = rank->lead->communication;
+  bool queues = communication && communication->queues;
+  return larger(collective_ms(rank), queues ? time_part_ms(&rank->lead->totals, TIME_WAITING) : 0);
+}
+
 static double load_ms(const struct rank_row *rank, enum load load) {
   switch (load) {
   case IN_KERNELS: return rank->totals.kernels.time_ms - collective_ms(rank);
   case IN_CALLS: return rank->totals.api_ms;
   case IN_OWN_CODE: return rank_own_code_ms(rank);
-  case IN_COLLECTIVES: return collective_ms(rank);
+  case IN_COLLECTIVES: return behind_collectives_ms(rank);
+  case FOR_OTHERS: return behind_collectives_ms(rank) + rank_communication_ms(rank);
   default: return rank->totals.wall_ms;
   }
 }
@@ -71,7 +90,7 @@ static double excess_ms(const struct comparison *comparison, const struct rank_r
   if (load == IN_OWN_CODE) {
     // It was not waiting if it ended later than its peers, or kept one of them waiting.
     double later = above_typical(comparison, rank, ON_THE_WALL);
-    double waited_for = comparison->usual_collective_ms - load_ms(rank, IN_COLLECTIVES);
+    double waited_for = comparison->usual_waiting_ms - load_ms(rank, FOR_OTHERS);
     double proven = later > waited_for ? later : waited_for;
     if (proven < excess) excess = proven;
   }
@@ -141,6 +160,42 @@ static void point_at_call(const struct report *report, struct finding *finding,
   }
 }
 
+static bool is_same_line(const struct host_position *a, const struct host_position *b) {
+  return stack_lead(a->stack) == stack_lead(b->stack) &&
+         stack_lead(a->call_before) == stack_lead(b->call_before);
+}
+
+// In whatever state.
+static double time_on_line_ms(const struct rank_row *rank, const struct host_position *at) {
+  double ms = 0;
+  if (!rank->lead->samples) return 0;
+  LIST_EACH (share, rank->lead->samples->lines)
+    if (is_same_line(&share->line->at, at)) ms += share->time_ms;
+  return ms;
+}
+
+// The sampled line on which it spent most beyond the typical rank, if that is much of the excess.
+static const char *point_at_line(struct arena *arena, const struct comparison *comparison,
+                                 const struct rank_row *rank, struct finding *finding) {
+  const struct host_position *line = NULL;
+  double most_ms = finding->time_ms / 5;
+  if (!rank->lead->samples) return "";
+  LIST_EACH (share, rank->lead->samples->lines) {
+    const struct host_position *at = &share->line->at;
+    double own_ms = time_on_line_ms(rank, at);
+    if (own_ms <= most_ms) continue;
+    for (size_t i = 0; i < comparison->peers.count; i++)
+      comparison->values[i] = time_on_line_ms(comparison->peers.rows[i], at);
+    double more_ms = own_ms - typical_of(comparison);
+    if (more_ms > most_ms) most_ms = more_ms, line = at;
+  }
+  if (!line) return "";
+  if (line->stack->depth) finding->stack = line->stack;
+  return arena_printf(arena, "; about %s of the difference was %s",
+                      time_words(smaller(most_ms, finding->time_ms)).text,
+                      host_position_words(arena, line));
+}
+
 // Returns what to say of the rank, and fills in the advice and the place.
 static const char *explain(struct report *report, const struct comparison *comparison,
                            const struct rank_row *rank, enum load load, struct finding *finding) {
@@ -151,9 +206,10 @@ static const char *explain(struct report *report, const struct comparison *compa
     static const char *const places[] = {"kernels", "API calls", "its own code"};
     finding->advice = "Look for work that only this rank does, such as input, logging or "
                       "checkpoints, and for a busy host or a poor binding to cores.";
-    return arena_printf(arena, "%s in %s, against %s in a typical rank",
+    return arena_printf(arena, "%s in %s, against %s in a typical rank%s",
                         time_words(load_ms(rank, load)).text, places[load],
-                        time_words(comparison->typical[load]).text);
+                        time_words(comparison->typical[load]).text,
+                        load == IN_OWN_CODE ? point_at_line(arena, comparison, rank, finding) : "");
   }
   if ((double)in.own.count > (1 + least_share_of_typical / 2) * in.typical_count)
     finding->advice =
@@ -175,12 +231,17 @@ static bool find_by_load(struct report *report, const struct comparison *compari
                          const struct job_row *job, enum load load) {
   struct finding finding = {.rule = "slow_rank", .severity = SEVERITY_WARNING, .bytes = NAN};
   const struct rank_row *slowest = NULL;
+  double next_ms = 0;
   LIST_EACH (rank, job->ranks) {
     double excess = excess_ms(comparison, rank, load);
     finding.count += excess > 0;
+    next_ms = larger(next_ms, smaller(excess, finding.time_ms));
     if (excess > finding.time_ms) finding.time_ms = excess, slowest = rank;
   }
   if (!slowest) return false;
+  // From spreading its excess over all ranks, to doing away with every rank's.
+  finding.saving_ms[0] = (finding.time_ms - next_ms) * (1 - 1 / (double)job->ranks.count);
+  finding.saving_ms[1] = finding.time_ms;
   struct arena *arena = &report->arena;
   const char *evidence = explain(report, comparison, slowest, load, &finding);
   const char *others = finding.count < 2 ? ""
@@ -193,6 +254,11 @@ static bool find_by_load(struct report *report, const struct comparison *compari
   return true;
 }
 
+static bool were_ended_together(const struct rank_row *a, const struct rank_row *b) {
+  return a->lead->state == b->lead->state &&
+         fabs(a->totals.wall_ms - b->totals.wall_ms) < least_share_of_wall * a->totals.wall_ms;
+}
+
 // Ranks that were cut short did less, so they set the standard only if there are no others.
 static bool choose_peers(struct comparison *comparison, const struct job_row *job) {
   LIST_EACH (rank, job->ranks)
@@ -201,7 +267,7 @@ static bool choose_peers(struct comparison *comparison, const struct job_row *jo
   if (comparison->peers.count >= 2) return true;
   comparison->peers.rows = job->ranks.rows;
   comparison->peers.count = job->ranks.count;
-  return job->ranks.count > 2;
+  return job->ranks.count > 2 || were_ended_together(job->ranks.rows[0], job->ranks.rows[1]);
 }
 
 static void find_in_job(struct report *report, const struct job_row *job) {
@@ -212,8 +278,8 @@ static void find_in_job(struct report *report, const struct job_row *job) {
     for (size_t i = 0; i < comparison.peers.count; i++)
       comparison.values[i] = load_ms(comparison.peers.rows[i], load);
     comparison.typical[load] = typical_of(&comparison);
-    if (load == IN_COLLECTIVES)
-      comparison.usual_collective_ms = comparison.values[comparison.peers.count / 2];
+    if (load == FOR_OTHERS)
+      comparison.usual_waiting_ms = comparison.values[comparison.peers.count / 2];
   }
   // A slow kernel lengthens the waits for it too, so the nearest cause is tried first.
   for (enum load load = IN_KERNELS; load <= IN_OWN_CODE; load++)
@@ -221,5 +287,6 @@ static void find_in_job(struct report *report, const struct job_row *job) {
 }
 
 void find_slow_rank(struct report *report) {
-  LIST_EACH (job, report->jobs) find_in_job(report, job);
+  LIST_EACH (job, report->jobs)
+    if (!standstill_of_run(report, job->run_index)) find_in_job(report, job);
 }

@@ -1,20 +1,55 @@
 // Communication between ranks.
 #pragma once
 
-#include "report/format/profile.h"
+#include "report/format/collectives.h"
 #include "report/model/stack.h"
 #include "report/support/arena.h"
 
 struct report;
 struct source;
 
+// Calls of one function, summed over ranks.
 struct collective_row {
   const char *api, *name;
+  uint64_t count, bytes;
+  double time_ms;
+};
+
+// One process's view of a communicator.
+struct member {
+  const struct process_row *process;
+  const char *api;
+  uint64_t id;
+  uint32_t flags; // enum communicator_flags
+  int number, size;
+  uint64_t entered;
+  const struct profile_operation *latest; // as in the record; equal ones are one pointer
+  double quiet_ms;                        // since it entered the latest
+  double usual_pause_ms; // the second longest between two, so that a slow start does not count
+  double created_unix_ms;
+};
+
+// process->communication; NULL if it made no such call.
+struct process_communication {
+  double quiet_ms; // since it last entered one, other than to poll
+  bool queues;     // its latest collectives returned at once, so it waits for others in later calls
+  struct in_progress_row *call; // the longest that had not returned, of any API; or NULL
+  bool is_waiting;              // for another rank to enter a collective
 };
 
 struct collectives_tables {
-  LIST(struct collective_row) rows;
+  LIST(struct collective_row) rows;    // longest first
+  LIST(struct member) members;         // by run, communicator and operations entered
+  LIST(struct standstill) standstills; // at most one a run; see standstill.h
 };
+
+// NULL if it has not entered that one, or no longer keeps it.
+const struct profile_operation *member_operation(const struct member *member, uint64_t number);
+
+const char *collective_kind_name(unsigned kind); // "all-reduce"
+
+// Whether a calls row is that of a function that communicates.
+bool call_communicates(const struct source *source, profile_ref calls);
 
 // For each of their records; after a profile's last record; and after the last profile.
 void merge_collectives(struct source *source, enum profile_record_type type, profile_ref ref);

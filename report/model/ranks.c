@@ -7,6 +7,14 @@ double rank_own_code_ms(const struct rank_row *rank) {
   return time_part_ms(&rank->lead->totals, TIME_OWN_CODE);
 }
 
+double rank_communication_ms(const struct rank_row *rank) {
+  return time_part_ms(&rank->lead->totals, TIME_COMMUNICATING);
+}
+
+static double communication_ms(const struct rank_row *rank) {
+  return rank->lead->communication ? rank_communication_ms(rank) : NAN;
+}
+
 static double wall_ms(const struct rank_row *rank) { return rank->totals.wall_ms; }
 
 // Those with only a key are fields of the summaries.
@@ -19,6 +27,7 @@ static const struct measure {
     {.key = "host_wait_time_ms"},
     {.key = "total_transfer_time_ms"},
     {"own_code_ms", "time in own code", rank_own_code_ms},
+    {"communication_ms", "communication time", communication_ms},
     {.key = "gpu_utilization"},
     {.key = "kernel_submissions"},
     {.key = "total_bytes_transferred"},

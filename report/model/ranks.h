@@ -31,5 +31,6 @@ struct spread_row {
 void settle_ranks(struct report *report);
 
 double rank_own_code_ms(const struct rank_row *rank);
+double rank_communication_ms(const struct rank_row *rank);
 
 void sort_ascending(double *values, size_t count);

@@ -3,6 +3,7 @@
 // While a command runs, the device is the bound. While none does, it is what the host is doing.
 #include "report/model/source.h"
 #include "report/support/words.h"
+#include "report/writers/standstill_words.h"
 
 enum { NAME_COLUMNS = 48 };
 
@@ -135,6 +136,18 @@ static const char *rest_words(struct report *report) {
                       compiling_ms > rest_ms / 2 ? ", mostly compiling" : "");
 }
 
+static bool judge_standstill(struct report *report) {
+  if (!report->collectives.standstills.count) return false;
+  const struct standstill *standstill = report->collectives.standstills.rows[0];
+  double wall_ms = standstill->waiting->totals.wall_ms;
+  report->verdict = (struct run_verdict){
+      BOUND_STUCK, wall_ms > standstill->for_ms ? standstill->for_ms / wall_ms : 1,
+      arena_printf(&report->arena, "Stuck: %s.",
+                   standstill_cause_words(&report->arena, standstill)),
+      NULL};
+  return true;
+}
+
 static bool judge_stuck(struct report *report) {
   LIST_EACH (call, report->in_progress) {
     if (!call->is_stuck) continue;
@@ -159,7 +172,7 @@ static bool judge_stuck(struct report *report) {
 void settle_verdict(struct report *report) {
   report->verdict =
       (struct run_verdict){BOUND_UNKNOWN, NAN, "No verdict: no time was measured.", NULL};
-  if (judge_stuck(report) || !(report->totals.wall_ms > 0)) return;
+  if (judge_standstill(report) || judge_stuck(report) || !(report->totals.wall_ms > 0)) return;
   bool is_steady = report->steady.length_ms > 0;
   struct judgement judgement = {report, is_steady ? report->steady : whole_run(report),
                                 .of = is_steady ? "the steady phase" : "the run"};

@@ -1,6 +1,6 @@
 """churn.py SECONDS: threads come and go, and run code that is freed at once.
 
-Generation N is in the file <N>. Its three functions are named for it, and start after N empty lines,
+Generation N is in the file <N>. Its functions are named for it, and start after N empty lines,
 so a frame that mixes two generations, or two moments, can be told.
 """
 

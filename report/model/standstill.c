@@ -1,0 +1,254 @@
+#include "report/model/standstill.h"
+
+#include "report/model/source.h"
+
+enum { LEAST_STILL_MS = 2000, LEAST_USUAL_PAUSES = 3 };
+
+// What one communicator suggests.
+struct lead {
+  struct standstill standstill;
+  const struct communicator *communicator;
+  int merit; // 0 if nothing
+};
+
+enum merit { BEHIND_BUT_WAITING = 1, BEHIND, MISMATCHED };
+
+static bool has_succeeded(const struct process_row *process) {
+  return process->state == PROCESS_EXITED && process->exit_status <= 0;
+}
+
+static bool has_ended(const struct process_row *process) {
+  return process->state == PROCESS_EXITED || process->state == PROCESS_UNFINISHED;
+}
+
+static bool is_communicating(const struct process_row *process) {
+  const struct in_progress_row *call = process->communication ? process->communication->call : NULL;
+  return call && call->part == TIME_COMMUNICATING;
+}
+
+// A collective that is only queued can be waited for in any way, even in the program's own code.
+static bool stands_still(const struct member *member) {
+  const struct process_row *process = member->process;
+  const struct profile_operation *latest = member_operation(member, member->entered);
+  return latest && !has_succeeded(process) && process->communication->quiet_ms >= LEAST_STILL_MS &&
+         member->quiet_ms >= LEAST_USUAL_PAUSES * member->usual_pause_ms &&
+         (latest->traits & COLLECTIVE_QUEUED || is_communicating(process));
+}
+
+static uint64_t operation_key(const struct profile_operation *operation) {
+  return KEY(operation->kind, operation->traits, operation->bytes, (uint32_t)operation->root);
+}
+
+// The first operation that both keep and in which they have gone different ways, or 0.
+static uint64_t first_difference(const struct member *behind, const struct member *ahead) {
+  uint64_t first = 0;
+  if (behind->latest == ahead->latest) return 0;
+  for (uint64_t number = behind->entered;; number--) {
+    const struct profile_operation *a = member_operation(behind, number),
+                                   *b = member_operation(ahead, number);
+    if (!a || !b) return first;
+    if (a->digest != b->digest || operation_key(a) != operation_key(b)) first = number;
+  }
+}
+
+// The member whose operation most others share. In a tie, going on beats ending.
+static const struct member *most_usual(const struct communicator *communicator, uint64_t number) {
+  struct map votes = {0};
+  const struct member *winner = NULL;
+  uintptr_t most = 0;
+  for (size_t i = 0; i < communicator->count; i++) {
+    const struct profile_operation *operation = member_operation(communicator->members[i], number);
+    if (!operation) continue;
+    uint64_t key = hash_pair(operation_key(operation), operation->digest);
+    uintptr_t count = (uintptr_t)map_get(&votes, key) ?: operation->kind != COLLECTIVE_FINALIZE;
+    index_put(&votes, key, (void *)(count += 2));
+    if (count > most) most = count, winner = communicator->members[i];
+  }
+  map_clear(&votes);
+  return winner;
+}
+
+static struct lead lead_at(const struct communicator *communicator, enum standstill_kind kind,
+                           uint64_t number, const struct member *example, enum merit merit) {
+  return (struct lead){{example->process->run_index,
+                        kind,
+                        example->quiet_ms,
+                        example->process,
+                        example,
+                        member_operation(example, number),
+                        number,
+                        {0},
+                        {0}},
+                       communicator,
+                       merit};
+}
+
+// A library may end the job over a mismatch, so one counts at once among ranks that have ended.
+static struct lead mismatch_in(const struct communicator *communicator) {
+  struct member *const *members = communicator->members;
+  uint64_t number = 0;
+  bool has_failed = false;
+  for (size_t i = 0; i < communicator->count; i++) {
+    const struct process_row *process = members[i]->process;
+    if (!has_ended(process) && members[i]->quiet_ms < LEAST_STILL_MS / 2.0) return (struct lead){0};
+    has_failed |= has_ended(process) ? !has_succeeded(process) : stands_still(members[i]);
+    uint64_t found = i ? first_difference(members[i - 1], members[i]) : 0;
+    if (found && (!number || found < number)) number = found;
+  }
+  if (!number || !has_failed) return (struct lead){0};
+  const struct member *usual = most_usual(communicator, number);
+  // If all have come through it, the library forgave it.
+  bool is_queued = member_operation(usual, number)->traits & COLLECTIVE_QUEUED;
+  if (!is_queued && members[0]->entered > number + 1) return (struct lead){0};
+  return lead_at(communicator, STANDSTILL_MISMATCH, number, usual, MISMATCHED);
+}
+
+// Live profiles are read one after another, so a rank that is on the move may only seem behind.
+static bool is_absent(const struct member *member, uint64_t number) {
+  return member->entered < number &&
+         (member->process->state != PROCESS_RUNNING || member->quiet_ms >= LEAST_STILL_MS / 2.0);
+}
+
+static struct lead absence_in(const struct communicator *communicator) {
+  struct member *const *members = communicator->members;
+  uint64_t number = members[0]->entered + 1;
+  const struct member *longest = NULL;
+  enum merit merit = 0;
+  for (size_t i = 0; i < communicator->count; i++) {
+    const struct member *member = members[i];
+    const struct process_row *process = member->process;
+    if (is_absent(member, number) && merit != BEHIND)
+      merit = process->communication->is_waiting ? BEHIND_BUT_WAITING : BEHIND;
+    if (member->entered >= number && stands_still(member) &&
+        (!longest || member->quiet_ms > longest->quiet_ms))
+      longest = member;
+  }
+  if (!longest || !merit) return (struct lead){0};
+  return lead_at(communicator, STANDSTILL_ABSENT, number, longest, merit);
+}
+
+static void mark_waiting(const struct communicator *communicator) {
+  for (size_t i = 0; i < communicator->count; i++) {
+    const struct member *member = communicator->members[i];
+    if (member->entered > communicator->members[0]->entered && stands_still(member))
+      member->process->communication->is_waiting = true;
+  }
+}
+
+static bool is_suspect(const struct lead *lead, const struct member *member) {
+  const struct standstill *standstill = &lead->standstill;
+  if (standstill->kind == STANDSTILL_ABSENT)
+    return is_absent(member, standstill->number) &&
+           (lead->merit == BEHIND_BUT_WAITING || !member->process->communication->is_waiting);
+  const struct profile_operation *own = member_operation(member, standstill->number);
+  return own && (own->digest != standstill->operation->digest ||
+                 operation_key(own) != operation_key(standstill->operation));
+}
+
+// One run's processes, by rank.
+struct run {
+  struct process_row **processes;
+  size_t count;
+};
+
+// With nothing to compare, all that is known is that a rank is stuck and that no other does a
+// thing.
+static struct lead silence_in(struct run run) {
+  const struct in_progress_row *stuck = NULL;
+  size_t communicating = 0;
+  for (size_t i = 0; i < run.count; i++) {
+    const struct process_row *process = run.processes[i];
+    if (!process->communication) continue;
+    communicating++;
+    double unused_ms = process->window_start_ms + process->totals.wall_ms -
+                       history_last_work_ms(&process->history);
+    if (!has_ended(process) &&
+        smaller(process->communication->quiet_ms, unused_ms) < LEAST_STILL_MS / 2.0)
+      return (struct lead){0};
+    const struct in_progress_row *call = process->communication->call;
+    if (is_communicating(process) && call->is_stuck && (!stuck || call->for_ms > stuck->for_ms))
+      stuck = call;
+  }
+  if (!stuck || communicating < 2) return (struct lead){0};
+  return (struct lead){{.run_index = stuck->process->run_index,
+                        .kind = STANDSTILL_UNEXPLAINED,
+                        .for_ms = stuck->for_ms,
+                        .waiting = stuck->process},
+                       .merit = BEHIND};
+}
+
+static int by_rank(const void *first, const void *second) {
+  const struct standing *a = first, *b = second;
+  return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+// Without a launcher, a process goes by its number in the communicator.
+static void add_standstill(struct report *report, const struct lead *lead, struct run run) {
+  struct arena *arena = &report->arena;
+  struct standstill *standstill = arena_copy(arena, &lead->standstill, sizeof *standstill);
+  struct map members = {0};
+  for (size_t i = 0; lead->communicator && i < lead->communicator->count; i++) {
+    struct member *member = lead->communicator->members[i];
+    if (!map_get(&members, ID(member->process))) index_put(&members, ID(member->process), member);
+  }
+  for (size_t i = 0; i < run.count; i++) {
+    const struct process_row *process = run.processes[i];
+    const struct member *member = map_get(&members, ID(process));
+    struct standing standing = {process,
+                                process->rank < 0 && member ? member->number : process->rank,
+                                member ? member_operation(member, standstill->number) : NULL};
+    if (!process->communication || (standing.rank < 0 && !member)) continue;
+    struct standing *kept = arena_copy(arena, &standing, sizeof standing);
+    if (lead->communicator ? member && is_suspect(lead, member) : !is_communicating(process))
+      LIST_ADD(arena, standstill->suspects, kept);
+    else
+      LIST_ADD(arena, standstill->others, kept);
+  }
+  map_clear(&members);
+  LIST_SORT(standstill->suspects, by_rank);
+  LIST_SORT(standstill->others, by_rank);
+  if (standstill->suspects.count || !lead->communicator)
+    LIST_ADD(arena, report->collectives.standstills, standstill);
+}
+
+static void prefer(struct lead *best, struct lead other) {
+  if (other.merit > best->merit ||
+      (other.merit == best->merit && other.standstill.for_ms > best->standstill.for_ms))
+    *best = other;
+}
+
+// A rank that waits while the rest of its job works is not stuck.
+static void excuse_waiting(struct run run) {
+  size_t communicating = 0;
+  for (size_t i = 0; i < run.count; i++) communicating += !!run.processes[i]->communication;
+  for (size_t i = 0; communicating > 1 && i < run.count; i++)
+    if (is_communicating(run.processes[i])) run.processes[i]->communication->call->is_stuck = false;
+}
+
+void find_standstills(struct report *report, struct communicator *const *communicators,
+                      size_t count) {
+  for (size_t i = 0; i < count; i++) mark_waiting(communicators[i]);
+  struct process_row **processes = report->processes.rows;
+  for (size_t first = 0, end = 0, next = 0; first < report->processes.count; first = end) {
+    size_t run_index = processes[first]->run_index;
+    while (end < report->processes.count && processes[end]->run_index == run_index) end++;
+    struct run run = {processes + first, end - first};
+    struct lead best = {0};
+    for (; next < count && communicators[next]->members[0]->process->run_index == run_index;
+         next++) {
+      prefer(&best, mismatch_in(communicators[next]));
+      prefer(&best, absence_in(communicators[next]));
+    }
+    if (!best.merit) best = silence_in(run);
+    if (best.merit)
+      add_standstill(report, &best, run);
+    else
+      excuse_waiting(run);
+  }
+}
+
+const struct standstill *standstill_of_run(const struct report *report, size_t run_index) {
+  LIST_EACH (standstill, report->collectives.standstills)
+    if (standstill->run_index == run_index) return standstill;
+  return NULL;
+}

@@ -1,0 +1,14 @@
+// A job that stands still, in words.
+#pragma once
+
+#include "report/model/standstill.h"
+
+// "rank 2 never entered all-reduce 1,041": no capital and no full stop.
+const char *standstill_cause_words(struct arena *arena, const struct standstill *standstill);
+
+// The whole story: the cause, where the suspects stand, and where the others do.
+const char *standstill_words(struct arena *arena, const struct standstill *standstill);
+
+// Where a process stands: the call that it is in, or its likeliest thread's latest sample. The
+// stack is NULL if neither is known.
+struct host_position process_position(const struct process_row *process);

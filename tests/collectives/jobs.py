@@ -1,0 +1,40 @@
+"""Starts jobs on this machine, watches their reports, and kills them."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+
+from harness import environment, gputrace, report_of
+
+PATIENCE_S = 90
+
+
+def findings(report, rule):
+    return [each for each in report["findings"] if each["rule"] == rule]
+
+
+def await_report(directory, is_ready):
+    deadline, report = time.monotonic() + PATIENCE_S, None
+    while time.monotonic() < deadline:
+        time.sleep(0.5)
+        if any(directory.glob("*.gputrace")) and is_ready(report := report_of(directory)):
+            return report
+    raise AssertionError(gputrace("report", directory).stdout)
+
+
+def live_and_killed(command, directory, is_ready, env=None):
+    """The first live report that is ready, and the report after SIGKILL to every rank."""
+    words = [str(word) for word in command]
+    with subprocess.Popen(words, env=environment(env), stdin=subprocess.DEVNULL) as launcher:
+        try:
+            live = await_report(directory, is_ready)
+            for process in live["processes"]:
+                with contextlib.suppress(ProcessLookupError):  # the launcher was quicker
+                    os.kill(process["pid"], signal.SIGKILL)
+        finally:
+            launcher.terminate()
+    return live, await_report(
+        directory, lambda report: all(each["state"] != "running" for each in report["processes"])
+    )
