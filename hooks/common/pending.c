@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hooks/common/budget.h"
 #include "preload/housekeeping.h"
 #include "preload/record/gaps.h"
 
@@ -29,7 +30,8 @@ static PER_PROCESS struct {
 struct pass {
   struct pending_queue *queue;
   uint64_t finished_below;
-  void **timers; // for source->release
+  uint64_t start_tick; // 0 if it is not charged to the budget
+  void **timers;       // for source->release
   size_t taken, batched;
   struct completion batch[BATCH];
 };
@@ -156,6 +158,7 @@ static bool pass_begin(struct pass *pass, struct pending_queue *queue, bool may_
   pass->finished_below = queue->finished_below;
   if (!collect_begin(queue, may_wait)) return false;
   pass->queue = queue;
+  pass->start_tick = budget_is_in_use() ? ticks_now() : 0;
   pass->taken = pass->batched = 0;
   pass->timers = NULL;
   if (!queue->source->release) return true;
@@ -190,9 +193,9 @@ static void pass_end(struct pass *pass) {
   pending_finished_below(queue, pass->finished_below);
   count_collected(queue, pass->taken);
   collect_end(queue);
-  if (!pass->timers) return;
-  queue->source->release(pass->timers, pass->taken);
+  if (pass->timers) queue->source->release(pass->timers, pass->taken);
   free(pass->timers);
+  if (pass->start_tick) budget_charge(ticks_now() - pass->start_tick, pass->taken);
 }
 
 INLINED enum pending_state ask(struct pass *pass, const struct pending *command,

@@ -2,7 +2,6 @@
 
 #include "hooks/level_zero/collect.h"
 #include "level_zero_functions.h"
-#include "preload/options.h"
 
 // Bounds our events on a list whose commands never finish.
 enum { MOST_TIMED = 1 << 16 };
@@ -62,9 +61,9 @@ static enum untimed choose_event(struct append *append) {
 }
 
 void append_time(struct append *append, const struct work *work, uint64_t bytes) {
-  (void)work, (void)bytes;
-  if (!append->untimed)
-    append->untimed = options.device_time ? choose_event(append) : UNTIMED_NO_EVENT;
+  if (append->untimed) return;
+  append->timing = timing_choose(append->call->thread, work, bytes);
+  append->untimed = append->timing.draw.timed ? choose_event(append) : UNTIMED_BY_CHOICE;
 }
 
 bool append_retreat(struct append *append, ze_result_t result) {
@@ -90,6 +89,9 @@ static void record(const struct append *append, struct recorded command) {
   command.own_event = append->own_event;
   command.program_event = append->program_signal;
   command.untimed = append->untimed;
+  command.timing = append->timing;
+  if (append->timing.is_drawn)
+    timing_charge(&append->list->call_means, append->call, append->timing.draw.timed);
   command.follows_all |= append->own_event != NULL;
   list_record(append->list, &command);
 }
@@ -101,8 +103,13 @@ static void submit(const struct append *append, struct submission submission) {
                           .follows_all = append->own_event};
   if (list)
     atomic_store_explicit(&list->queued_tick, call->start + call->ticks, memory_order_relaxed);
-  if (UNLIKELY(append->untimed || !list)) {
-    signal.number = list_add_untimed(list, &submission, append->untimed);
+  if (append->timing.is_drawn && list) {
+    budget_apply(call->thread, append->timing.draw, &submission);
+    timing_charge(&list->call_means, call, append->timing.draw.timed);
+  }
+  if (append->untimed || !list) {
+    if (append->untimed != UNTIMED_BY_CHOICE)
+      signal.number = list_add_untimed(list, &submission, append->untimed);
   } else {
     struct pending command = {submission, append->own_event, .count = 1};
     signal.times_it = !append->own_event;
@@ -129,9 +136,13 @@ static void conclude(const struct append *append, struct extras extras) {
 
 // Out of order, only a barrier is sure to come after the command. It also holds back later ones.
 static ze_result_t signal_afterwards(const struct append *append) {
-  return append->list->in_order
-             ? REAL_zeCommandListAppendSignalEvent(append->handle, append->program_signal)
-             : REAL_zeCommandListAppendBarrier(append->handle, append->program_signal, 0, NULL);
+  uint64_t start = append->timing.is_drawn ? ticks_now() : 0;
+  ze_result_t result =
+      append->list->in_order
+          ? REAL_zeCommandListAppendSignalEvent(append->handle, append->program_signal)
+          : REAL_zeCommandListAppendBarrier(append->handle, append->program_signal, 0, NULL);
+  if (start) budget_charge(ticks_now() - start, 1);
+  return result;
 }
 
 static ze_result_t conclude_work(const struct append *append) {

@@ -13,6 +13,7 @@ struct append {
   struct event *event;              // of program_signal
   struct own_event *own_event;      // if that is what `signal` is
   enum untimed untimed;
+  struct timing timing;
   uint32_t further_launches;
   bool may_be_captured;
 };

@@ -70,9 +70,12 @@ static void prepare_all(const struct call *call, uint32_t count, ze_command_list
   }
 }
 
-static uint64_t start_work(struct list *list, struct recorded *command, const struct event *event,
-                           struct submission submission, uint32_t own_flags) {
+static uint64_t start_work(struct thread *thread, struct list *list, struct recorded *command,
+                           const struct event *event, struct submission submission,
+                           uint32_t own_flags) {
   replayed_record(command->work, 1, command->bytes, command->crosses_devices);
+  if (command->timing.is_drawn) budget_apply(thread, command->timing.draw, &submission);
+  if (command->untimed == UNTIMED_BY_CHOICE) return 0;
   if (command->untimed || (!command->own_event && !event))
     return list_add_untimed(list, &submission, command->untimed ?: UNTIMED_FOREIGN_EVENT);
   struct pending pending = {submission, command->own_event, .count = 1, .flags = own_flags};
@@ -108,7 +111,7 @@ static void start(const struct call *call, struct list *list, struct run run, pr
                                       .tick = call->start,
                                       .site = site,
                                       .range = call->thread->range};
-      signal.number = start_work(list, command, event, submission,
+      signal.number = start_work(call->thread, list, command, event, submission,
                                  TIMER_RECORDED | (command == last ? TIMER_LAST : 0));
       signal.times_it = !command->untimed && !command->own_event;
     }

@@ -1,6 +1,7 @@
 // Command lists, and what we keep about the commands on them.
 #pragma once
 
+#include "hooks/common/draw.h"
 #include "hooks/common/pending.h"
 #include "hooks/common/registry.h"
 #include "hooks/level_zero/event_pool.h"
@@ -14,6 +15,7 @@ struct recorded {
   struct own_event *own_event;     // that times it. If there is none, the program's does
   ze_event_handle_t program_event; // that it signals or resets
   enum untimed untimed;
+  struct timing timing;  // chosen once, since its event stays on the list
   bool own_event_is_set; // by an earlier run
   bool resets, crosses_devices;
   bool follows_all; // its event is signalled after all earlier commands
@@ -45,6 +47,7 @@ struct list {
   bool began_capture;
   struct recording recording;
   struct own_event *free_events;
+  struct call_means call_means;
 
   // The latest command or run: who executes it, which for an immediate list is itself; the fence or
   // event that tells of its end, if any; and by when the driver had it.

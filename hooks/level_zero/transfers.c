@@ -11,7 +11,7 @@
 #define TRANSFER(append, bytes, function, ...)                                                     \
   ({                                                                                               \
     append_begin(append, call, list, signal, wait_count, waits);                                   \
-    append_time(append, NULL, bytes);                                                              \
+    append_time(append, NULL, (bytes) ?: 1);                                                       \
     APPEND_FORWARD(append, function, __VA_ARGS__);                                                 \
   })
 

@@ -14,6 +14,7 @@ enum untimed {
   UNTIMED_DURING_CAPTURE,
   UNTIMED_INDIRECT,
   UNTIMED_PREFETCH,
+  UNTIMED_BY_CHOICE, // the options' or the budget's, and so no gap
   UNTIMED_REASONS,
 };
 

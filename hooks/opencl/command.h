@@ -11,19 +11,39 @@ struct command {
   cl_event *programs_event;
   cl_event own_event;
   bool waits_for_events;
+  struct timing timing;
 };
 
 // The parameters that end nearly every clEnqueue function, and what to pass on for them.
 #define EVENT_PARAMETERS cl_uint wait_count, const cl_event *wait_list, cl_event *event
-#define COMMAND_ON(queue)                                                                          \
-  { call, queue, queue_find(call->thread, queue), event, NULL, wait_count > 0 }
-#define TRANSFER_ON(queue, kind, bytes) COMMAND_ON(queue)
 #define EVENT_ARGUMENTS(command) wait_count, wait_list, command_event(&(command))
+
+// These begin a command. After the first, call command_choose_timing. `bytes` may be a guess.
+#define COMMAND_ON(handle_)                                                                        \
+  { call, handle_, queue_find(call->thread, handle_), event, .waits_for_events = wait_count > 0 }
+#define TRANSFER_ON(handle, kind, bytes)                                                           \
+  transfer_begin((struct command)COMMAND_ON(handle), kind, bytes)
+
+// `work` may be NULL. Without a timer there is nothing to sample, but ends are still noted.
+static inline void command_choose_timing(struct command *command, const struct work *work,
+                                         uint64_t bytes) {
+  if (UNLIKELY(command->queue && !command->queue->has_timer))
+    command->timing.draw.timed = options.device_time;
+  else
+    command->timing = timing_choose(command->call->thread, work, bytes);
+}
+
+static inline struct command transfer_begin(struct command command, enum work_kind kind,
+                                            uint64_t bytes) {
+  command_choose_timing(&command, command.queue ? command.queue->transfers.by_kind[kind] : NULL,
+                        bytes);
+  return command;
+}
 
 // The program's event if it asks for one, otherwise ours if the command is to be timed.
 static inline cl_event *command_event(struct command *command) {
-  bool is_timed = options.device_time && (!command->queue || command->queue->has_timer);
-  return command->programs_event || !is_timed ? command->programs_event : &command->own_event;
+  bool wants_event = command->timing.draw.timed && (!command->queue || command->queue->has_timer);
+  return command->programs_event || !wants_event ? command->programs_event : &command->own_event;
 }
 
 static inline bool command_succeeded(struct command *command, cl_int status) {
@@ -39,29 +59,30 @@ static inline bool command_succeeded(struct command *command, cl_int status) {
 static inline cl_event command_take_event(struct command *command) {
   if (!command->programs_event) return command->own_event;
   cl_event event = *command->programs_event;
-  return options.device_time && event && !DRIVER(clRetainEvent)(event) ? event : NULL;
+  return command->timing.draw.timed && event && !DRIVER(clRetainEvent)(event) ? event : NULL;
 }
 
 void command_lacks_timer(void);
 
-// Keeps a command until it has finished, and takes over the reference to its event. Returns its
-// number in its queue, or 0.
-static inline uint64_t command_add_pending(struct queue *queue, struct pending *pending) {
-  uint64_t number = 0;
-  if (LIKELY(queue && options.device_time)) {
-    if (UNLIKELY(!queue->has_timer)) {
-      command_lacks_timer();
-      pending->flags = EVENT_WITHOUT_TIMES;
-    }
-    number = pending_add(&queue->pending, pending);
+// Keeps a command until it has finished, and takes over the reference to its event.
+static inline void command_add_pending(struct queue *queue, struct pending *pending) {
+  if (UNLIKELY(queue && !queue->has_timer)) {
+    command_lacks_timer();
+    pending->flags = EVENT_WITHOUT_TIMES;
   }
-  if (UNLIKELY(!number && pending->timer)) DRIVER(clReleaseEvent)(pending->timer);
-  return number;
+  if (UNLIKELY(!queue || !pending_add(&queue->pending, pending)) && pending->timer)
+    DRIVER(clReleaseEvent)(pending->timer);
 }
 
-static inline uint64_t command_await(struct command *command, struct submission submission) {
-  return command_add_pending(
-      command->queue, &(struct pending){submission, command_take_event(command), .count = 1});
+static inline void command_await(struct command *command, struct submission submission) {
+  struct queue *queue = command->queue;
+  struct draw draw = command->timing.draw;
+  cl_event event = command_take_event(command);
+  if (command->timing.is_drawn) {
+    budget_apply(command->call->thread, draw, &submission);
+    if (queue) timing_charge(&queue->call_means, command->call, draw.timed);
+  }
+  if (draw.timed) command_add_pending(queue, &(struct pending){submission, event, .count = 1});
 }
 
 // Fills in the transfer's work, and records it.

@@ -196,6 +196,7 @@ static void count_run(const struct command_buffer *buffer, struct command *comma
 cl_int on_clEnqueueCommandBufferKHR(struct call *call, cl_uint queue_count,
                                     cl_command_queue *queues, void *handle, EVENT_PARAMETERS) {
   struct command command = COMMAND_ON(NULL);
+  command.timing.draw.timed = options.device_time; // its event only tells of its end
   cl_int status = forward_clEnqueueCommandBufferKHR(call, queue_count, queues, handle,
                                                     EVENT_ARGUMENTS(command));
   if (status) return status;

@@ -40,6 +40,7 @@ HOT_PATH cl_int on_clEnqueueNDRangeKernel(struct call *call, cl_command_queue qu
   struct command command = COMMAND_ON(queue);
   struct launch_shape shape = shape_of(dimensions <= 3 ? dimensions : 0, global, local);
   struct work *work = known_work(&command, kernel, &shape);
+  command_choose_timing(&command, work, 0);
   cl_int status = forward_clEnqueueNDRangeKernel(call, queue, kernel, dimensions, offset, global,
                                                  local, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status)) launched(&command, work, kernel, &shape);
@@ -51,6 +52,7 @@ cl_int on_clEnqueueTask(struct call *call, cl_command_queue queue, cl_kernel ker
   static const struct launch_shape shape = {{1, 1, 1}, {1, 1, 1}};
   struct command command = COMMAND_ON(queue);
   struct work *work = known_work(&command, kernel, &shape);
+  command_choose_timing(&command, work, 0);
   cl_int status = forward_clEnqueueTask(call, queue, kernel, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status)) launched(&command, work, kernel, &shape);
   return status;
@@ -60,6 +62,7 @@ cl_int on_clEnqueueNativeKernel(struct call *call, cl_command_queue queue, void 
                                 void *arguments, size_t size, cl_uint count, const cl_mem *buffers,
                                 const void **places, EVENT_PARAMETERS) {
   struct command command = COMMAND_ON(queue);
+  command_choose_timing(&command, NULL, 0);
   cl_int status = forward_clEnqueueNativeKernel(call, queue, function, arguments, size, count,
                                                 buffers, places, EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;

@@ -1,6 +1,7 @@
 // Command queues, and the commands on them that have not been seen to finish.
 #pragma once
 
+#include "hooks/common/draw.h"
 #include "hooks/common/pending.h"
 #include "hooks/common/registry.h"
 #include "hooks/common/transfer_rows.h"
@@ -17,6 +18,8 @@ struct queue {
   bool has_timer;     // its device's timestamps mean something
   atomic_bool waits_for_others;
   _Atomic uint64_t latest_read; // the number of the latest that writes to the host without blocking
+
+  struct call_means call_means;
 
   // We turned profiling on, and the program must not find out.
   atomic_bool hides_profiling;

@@ -22,12 +22,14 @@ void command_transfers(struct command *command, enum work_kind kind, struct tran
   transfer->crosses_devices |= kind == WORK_PEER;
   if (UNLIKELY(options.hash_copies) && !host_bytes_are_ready(command, kind, transfer))
     transfer->uploaded_data = NULL;
-  uint64_t number = command_await(command, transfer_record(command->call, transfer));
+  command_await(command, transfer_record(command->call, transfer));
   if (!queue) return;
   struct memory_key written = transfer->written.key;
   if (UNLIKELY(queue->spans_devices) && written.value && !written.is_address && kind != WORK_MAP)
     residence_swap((cl_mem)(uintptr_t)written.value, queue->device);
-  if (transfer->blocking) queue_collect_after_wait(queue, queue->pending.in_order ? number + 1 : 0);
+  // A command that another thread has just added may not have finished; it is then read later.
+  if (transfer->blocking)
+    queue_collect_after_wait(queue, queue->pending.in_order ? pending_next(&queue->pending) : 0);
 }
 
 uint64_t image_region_bytes(cl_mem image, const size_t *region) {

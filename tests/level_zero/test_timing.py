@@ -201,14 +201,18 @@ def test_a_forked_child_keeps_its_own_books(case):
     assert "level_zero_unknown_list" in result.gaps
 
 
-def test_memory_stays_flat_over_ten_million_launches(trace, tmp_path):
+@pytest.mark.parametrize(
+    ("mode", "least", "most"), [("exact", 3000000, 3000000), ("on", 10**6, 1500000)]
+)
+def test_memory_stays_flat_and_the_mode_decides_how_many_are_timed(
+    trace, tmp_path, mode, least, most
+):
     tally = tmp_path / "tally.json"
-    result = trace(
-        TIMING, "ten_million", env=DRIVER | {"ZE_TEST_INSTANT": 1, "ZE_TEST_TALLY": tally}
-    )
+    env = DRIVER | {"ZE_TEST_INSTANT": 1, "ZE_TEST_TALLY": tally, "GPUTRACE_DEVICE_TIME": mode}
+    result = trace(TIMING, "millions", env=env)
     assert int(result.stdout) < 256
     assert json.loads(tally.read_text())["events"]["count"] < 100
-    assert row(result.report["kernels"], name="work")["timed"] == 10**7
+    assert least <= row(result.report["kernels"], name="work", count=3000000)["timed"] <= most
 
 
 def test_without_device_time_nothing_is_injected(case, tmp_path):

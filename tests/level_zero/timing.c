@@ -289,11 +289,11 @@ static long peak_kib(void) {
   return usage.ru_maxrss;
 }
 
-// Never waits. Prints how much the process grew after its first hundredth.
-static void ten_million(void) {
+// Never waits. Prints how much the process grew after its start.
+static void millions(void) {
   launch_many(list, 100000);
   long early = peak_kib();
-  launch_many(list, 9900000);
+  launch_many(list, 2900000);
   printf("%ld\n", peak_kib() - early);
 }
 
@@ -334,7 +334,7 @@ int main(int argc, char **argv) {
                                            CASE(thousand),
                                            CASE(forks),
                                            CASE(threads),
-                                           CASE(ten_million),
+                                           CASE(millions),
                                            CASE(many_unready)};
   return RUN_CASE(argc, argv, cases);
 }

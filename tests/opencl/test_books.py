@@ -3,17 +3,24 @@ import json
 import pytest
 
 from harness import built
-from opencl.real_programs import OCLGRIND
+from opencl.real_programs import OCLGRIND, POCL_7
 
 RUNTIMES = {
     "pocl": ([], {}),
     "oclgrind": (["serial"], OCLGRIND),
+    "pocl_7": ([], POCL_7),
     "hashed": ([], {"GPUTRACE_HASH_COPIES": "1", "GPUTRACE_STACKS": "all"}),
 }
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
-@pytest.mark.parametrize("runtime", RUNTIMES)
+@pytest.mark.parametrize(
+    "runtime",
+    [
+        pytest.param(name, marks=[pytest.mark.vendor] if name == "pocl_7" else [])
+        for name in RUNTIMES
+    ],
+)
 def test_report_agrees_with_a_random_programs_own_books(trace, runtime, seed):
     arguments, env = RUNTIMES[runtime]
     traced = trace(built("opencl/books"), seed, 4, 1500, *arguments, env=env)

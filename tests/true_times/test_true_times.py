@@ -70,3 +70,28 @@ def test_device_and_idle_time_by_line(measure, api):
     thread = row(report["threads"], tid=report["processes"][0]["pid"])
     parts = ("compiling", "allocating", "copying", "waiting", "other_api", "own_code")
     assert sum(thread[f"{part}_ms"] for part in parts) == pytest.approx(thread["wall_ms"])
+
+
+@BOTH_APIS
+@pytest.mark.parametrize(
+    ("scenario", "steps"), [("steady", 1000), ("bursty", 1000), ("periodic", 1500)]
+)
+def test_estimates_from_a_sample(measure, api, scenario, steps):
+    report, truth = measure(api, scenario, steps, "sampled")
+    kernels = report["kernels"]
+    assert {each["name"]: each["count"] for each in kernels} == truth.count
+    assert sum(each["timed"] for each in kernels) < truth.count.total() / 2
+    for each in kernels:
+        assert each["time_ms"] == pytest.approx(truth.time[each["name"]], rel=0.05)
+        assert each["estimated"] == (each["timed"] < each["count"])
+    assert report["total"]["execution"]["total_kernel_executions"] == truth.count.total()
+    device = row(report["devices"], estimated=True)
+    assert device["busy_ms"] / device["span_ms"] == pytest.approx(truth.utilization, abs=0.05)
+    assert report["gaps"] == []
+
+
+@BOTH_APIS
+def test_a_program_that_launches_slowly_is_timed_completely(measure, api):
+    report, truth = measure(api, "with_host_work", 20, "sampled")
+    assert {each["name"]: each["timed"] for each in report["kernels"]} == truth.count
+    assert not any(each["estimated"] for each in report["kernels"])
