@@ -170,10 +170,7 @@ cl_int on_recorded_command(struct call *call, void *handle, word queue, word w2,
   return status;
 }
 
-static void count_run(const struct command_buffer *buffer, struct command *command,
-                      cl_event event) {
-  struct submission submission = {.tick = command->call->outermost->start,
-                                  .site = replay_record(command->call)};
+static void count_contents(const struct command_buffer *buffer) {
   for (const struct recorded *each = buffer->recorded; each < buffer->recorded + buffer->count;
        each++) {
     if (!each->work) {
@@ -182,36 +179,32 @@ static void count_run(const struct command_buffer *buffer, struct command *comma
       continue;
     }
     replayed_record(each->work, each->count, each->bytes, false);
-    if (!options.device_time || (event && DRIVER(clRetainEvent)(event))) continue;
-    submission.work = each->work;
-    submission.bytes = each->bytes;
-    command_add_pending(command->queue, &(struct pending){submission, event, .count = each->count,
-                                                          .flags = EVENT_WITHOUT_TIMES});
-    GAP_RECORD_ONCE(
-        "command_buffer_untimed",
-        "OpenCL times a command buffer only as a whole, so its commands are counted but not timed");
+    if (!options.device_time) continue;
+    completions_record_untimed(each->work, each->count);
+    GAP_RECORD_ONCE("command_buffer_untimed",
+                    "OpenCL times a command buffer only as a whole: the totals and its line have "
+                    "that time, but the rows of the kernels and copies in it do not");
   }
 }
 
 cl_int on_clEnqueueCommandBufferKHR(struct call *call, cl_uint queue_count,
                                     cl_command_queue *queues, void *handle, EVENT_PARAMETERS) {
-  struct command command = COMMAND_ON(NULL);
-  command.timing.draw.timed = options.device_time; // its event only tells of its end
+  const struct command_buffer *buffer = find(handle);
+  cl_command_queue queue = queue_count && queues ? queues[0] : buffer ? buffer->queue : NULL;
+  struct command command = TRANSFER_ON(queue, WORK_GRAPH, 0);
   cl_int status = forward_clEnqueueCommandBufferKHR(call, queue_count, queues, handle,
                                                     EVENT_ARGUMENTS(command));
-  if (status) return status;
+  if (!command_succeeded(&command, status)) return status;
+  struct work *whole = queue_transfer_work(command.queue, WORK_GRAPH);
   counter_add(&opencl_api, COUNTER_GRAPH_LAUNCHES, 1);
-  const struct command_buffer *buffer = find(handle);
-  cl_event whole = command_take_event(&command);
-  if (buffer) {
-    command.handle = queue_count ? queues[0] : buffer->queue;
-    command_succeeded(&command, status);
-    count_run(buffer, &command, whole);
-  } else {
-    if (event) opencl_event_given(call, event);
+  replayed_record(whole, 1, 0, false);
+  command_await(&command,
+                (struct submission){whole, .tick = call->outermost->start,
+                                    .site = replay_record(call), .range = call->thread->range});
+  if (buffer)
+    count_contents(buffer);
+  else
     GAP_RECORD_ONCE("command_buffer_unknown", "the commands of a command buffer whose creation was "
                                               "not seen are not counted");
-  }
-  if (whole) DRIVER(clReleaseEvent)(whole);
   return status;
 }

@@ -118,6 +118,7 @@ def test_command_buffer_counts_each_time_it_runs(trace, scenario, env, launches)
     assert total["memory"]["kernel_submissions"] == launches
     assert total["execution"]["total_kernel_executions"] == launches
     assert row(traced.report["transfers"], direction="device_to_device", count=3, bytes=1500)
+    assert row(traced.report["lines"], name="clEnqueueCommandBufferKHR", count=3)["device_ms"] > 0
     assert "command_buffer_untimed" in traced.gaps
 
 
