@@ -2,14 +2,12 @@
 // to the forward line that made each node, and to the ranges of the thread that called backward().
 #include "hooks/pytorch/autograd.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "hooks/pytorch/symbols.h"
 #include "preload/options.h"
 #include "preload/record/gaps.h"
 #include "preload/record/ranges.h"
 #include "preload/stack/stack.h"
+#include "preload/stack/unwinder.h"
 #include "preload/store/store.h"
 #include "report/support/hash.h"
 
@@ -44,9 +42,7 @@ static uint64_t key_of(const void *node) { return hash_pair((uintptr_t)node, *(u
 static bool edge_starts_with_node(const void *const *edge) {
   static _Atomic enum { UNTESTED, YES, NO } answer;
   if (LIKELY(answer) || !*edge) return answer == YES && *edge;
-  unsigned char is_resident; // asking fails for a page that is not mapped
-  void *page = (void *)((uintptr_t)*edge & -(uintptr_t)getpagesize());
-  answer = mincore(page, 1, &is_resident) ? NO : YES;
+  answer = address_is_readable((uintptr_t)*edge) ? YES : NO;
   if (answer == NO)
     gap_record(UNSUPPORTED, "the backward pass is charged to the line that calls it, because this "
                             "PyTorch's graphs are laid out in a way that gputrace does not know");

@@ -10,7 +10,7 @@
 
 struct search {
   uint64_t known_loads, loads;
-  struct symbols core, operators;
+  struct symbol_table core, operators;
 };
 
 static int look_in(struct dl_phdr_info *module, size_t size, void *data) {
@@ -18,9 +18,14 @@ static int look_in(struct dl_phdr_info *module, size_t size, void *data) {
   struct search *search = data;
   search->loads = module->dlpi_adds;
   const char *name = basename(module->dlpi_name);
-  if (!strcmp(name, "libc10.so")) search->core = symbols_of(module);
-  if (!strcmp(name, "libtorch_cpu.so")) search->operators = symbols_of(module);
+  if (!strcmp(name, "libc10.so")) search->core = symbol_table_of(module);
+  if (!strcmp(name, "libtorch_cpu.so")) search->operators = symbol_table_of(module);
   return search->loads == search->known_loads;
+}
+
+static bool defines(const struct symbol_table *symbols, const char *name) {
+  struct symbol_name wanted = symbol_name_of(name, NULL);
+  return symbol_table_find(symbols, &wanted);
 }
 
 static void note_missing(bool is_there, const char *what) {
@@ -28,17 +33,15 @@ static void note_missing(bool is_there, const char *what) {
     gap_record(UNSUPPORTED, "%s, because this PyTorch lacks a function that gputrace knows", what);
 }
 
-static void examine(const struct symbols *core, const struct symbols *operators) {
-  note_missing(symbols_find(core, REPORT_MEMORY) && symbols_find(core, REPORT_OUT_OF_MEMORY),
+static void examine(const struct symbol_table *core, const struct symbol_table *operators) {
+  note_missing(defines(core, REPORT_MEMORY) && defines(core, REPORT_OUT_OF_MEMORY),
                "tensors are not recorded, only the memory that their pool takes from the driver");
-  note_missing(symbols_find(operators, SET_GRADIENT_EDGE) &&
-                   symbols_find(operators, COMPUTE_DEPENDENCIES) &&
-                   symbols_find(operators, EVALUATE_FUNCTION),
+  note_missing(defines(operators, SET_GRADIENT_EDGE) && defines(operators, COMPUTE_DEPENDENCIES) &&
+                   defines(operators, EVALUATE_FUNCTION),
                "the backward pass is not charged to the forward lines");
-  note_missing(
-      (symbols_find(operators, RECORD_ENTER) || symbols_find(operators, RECORD_ENTER_OLD_ABI)) &&
-          symbols_find(operators, RECORD_CONSTRUCT) && symbols_find(operators, RECORD_END),
-      "steps and record_function are not recorded");
+  note_missing((defines(operators, RECORD_ENTER) || defines(operators, RECORD_ENTER_OLD_ABI)) &&
+                   defines(operators, RECORD_CONSTRUCT) && defines(operators, RECORD_END),
+               "steps and record_function are not recorded");
 }
 
 static void look_for_pytorch(void) {

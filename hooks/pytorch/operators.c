@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "preload/record/gaps.h"
 #include "preload/store/store.h"
@@ -45,9 +46,21 @@ static int by_start(const void *first, const void *second) {
   return (a->start > b->start) - (a->start < b->start);
 }
 
-void operators_load(const struct symbols *symbols) {
+// Only a hash table tells. In GNU's, the last symbol ends the chain that starts latest.
+static size_t count_symbols(const struct symbol_table *symbols) {
+  const uint32_t *hash = symbols->gnu_hash;
+  if (!hash) return symbols->old_hash ? symbols->old_hash[1] : 0;
+  uint32_t bucket_count = hash[0], first_hashed = hash[1], filter_words = hash[2], last = 0;
+  const uint32_t *buckets = (const void *)((const ElfW(Addr) *)(hash + 4) + filter_words);
+  for (uint32_t i = 0; i < bucket_count; i++) last = MAX(last, buckets[i]);
+  if (!last) return 0;
+  while (!(buckets[bucket_count + last - first_hashed] & 1)) last++;
+  return last + 1;
+}
+
+void operators_load(const struct symbol_table *symbols) {
   if (table) return;
-  size_t count = symbols_count(symbols);
+  size_t count = count_symbols(symbols);
   struct table *made = malloc(sizeof *made + count * sizeof *made->entries);
   if (!made) return gap_out_of_memory();
   made->count = 0;

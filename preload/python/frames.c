@@ -104,18 +104,34 @@ uint64_t python_frames_read(const struct python *python, struct python_frames *f
   return hash;
 }
 
-// Of the addresses of the instructions that the frames are at.
-static uint64_t fingerprint_of(const struct python_layout *layout, const void *frame) {
+// Of the addresses of the instructions that the innermost `depth` frames are at.
+INLINED uint64_t fingerprint_of(const struct python_layout *layout, const void *frame,
+                                size_t depth) {
+  enum { AHEAD = 768 };
   const uint64_t odd = 0x9e3779b97f4a7c15U;
   size_t previous = layout->frame.previous, instruction = layout->frame.instruction;
   uint64_t sum = 1;
   if (layout->entry == ENTRY_EVERY_FRAME)
-    for (; frame; frame = FIELD(void *, frame, previous))
+    for (; frame && depth--; frame = FIELD(void *, frame, previous))
       sum = hash_pair(sum + FIELD(int, frame, instruction), (uintptr_t)code_of(layout, frame));
   else
-    for (; frame; frame = FIELD(void *, frame, previous))
+    for (; frame && depth--; frame = FIELD(void *, frame, previous)) {
+      // Callers' frames lie just below, and each would be a miss that waits for the one before.
+      __builtin_prefetch((const void *)((uintptr_t)frame - AHEAD));
+      __builtin_prefetch((const void *)((uintptr_t)frame - AHEAD - 64));
       sum = sum * odd + FIELD(uintptr_t, frame, instruction);
+    }
   return hash_pair(sum, 0);
+}
+
+static void find_lead(const struct python_layout *layout, const void *innermost,
+                      struct python_chain *chain) {
+  const void *frame = innermost;
+  size_t depth = 1;
+  for (; frame && code_of(layout, frame) != chain->checks[0].code; depth++)
+    frame = FIELD(void *, frame, layout->frame.previous);
+  chain->lead_depth = frame ? depth : 0;
+  chain->lead_fingerprint = fingerprint_of(layout, innermost, depth);
 }
 
 // False if there are more frames to check than a chain has room for.
@@ -135,34 +151,55 @@ static bool choose_checks(const struct python_frames *frames, struct python_chai
   return true;
 }
 
-OUT_OF_LINE static uint64_t read_chain(const struct python *python, struct python_frames *frames,
-                                       struct python_chain *chain, uint64_t fingerprint) {
+OUT_OF_LINE static void read_chain(const struct python *python, struct python_frames *frames,
+                                   const void *frame, uint64_t fingerprint) {
+  struct python_chain *chain = &frames->chains[fingerprint % PYTHON_CHAINS];
   uint64_t key = python_frames_read(python, frames);
   if (chain->fingerprint != fingerprint || chain->key != key) chain->agreed = 0;
   if (chain->agreed < READS_BEFORE_TRUST + LONGEST_TRUST) chain->agreed++;
   chain->fingerprint = fingerprint;
   chain->key = key;
   chain->evictions = frames->places.evictions;
-  bool is_trusted = chain->agreed > READS_BEFORE_TRUST && choose_checks(frames, chain);
-  chain->skips = is_trusted ? MIN(4 * (chain->agreed - READS_BEFORE_TRUST), LONGEST_TRUST) : 0;
-  return key;
+  chain->skips = chain->lead_depth = 0;
+  if (chain->agreed <= READS_BEFORE_TRUST || !key || !choose_checks(frames, chain)) return;
+  chain->skips = MIN(4 * (chain->agreed - READS_BEFORE_TRUST), LONGEST_TRUST);
+  if (chain->checks[0].code) find_lead(&python->layout, frame, chain);
 }
 
 // Frames at the same addresses as before are the same lines, unless code was freed and other code
 // took its place. That is ruled out each time for the line that a report leads with, and for the
 // top-level code of a script or a cell. The other callers are read again ever more rarely.
-uint64_t python_frames_key(const struct python *python, struct python_frames *frames) {
+static bool is_trusted(const struct python *python, const struct python_frames *frames,
+                       const struct python_chain *chain) {
+  if (!chain->skips || chain->evictions != (uint32_t)frames->places.evictions) return false;
+  for (size_t i = 0; i < PYTHON_CHAIN_CHECKS && chain->checks[i].code; i++)
+    if (!place_is_current(chain->checks[i].place, &python->layout, chain->checks[i].code))
+      return false;
+  return true;
+}
+
+struct python_key python_frames_key(const struct python *python, struct python_frames *frames,
+                                    enum python_sharing sharing) {
+  const struct python_chain *shared = frames->shared;
+  frames->shared = NULL;
   const void *thread = python->thread_state();
   const void *frame = thread ? innermost_frame(python, thread) : NULL;
-  if (!frame) return 0;
-  uint64_t fingerprint = fingerprint_of(&python->layout, frame);
-  if (is_abandoned(python, thread)) return 0;
+  if (!frame) return (struct python_key){0};
+  if (sharing == PYTHON_TAKE_SHARE && shared && frame == frames->shared_frame &&
+      (uint32_t)fingerprint_of(&python->layout, frame, shared->lead_depth) ==
+          shared->lead_fingerprint)
+    return (struct python_key){shared->key, shared->fingerprint};
+
+  uint64_t fingerprint = fingerprint_of(&python->layout, frame, SIZE_MAX);
+  if (is_abandoned(python, thread)) return (struct python_key){0};
   struct python_chain *chain = &frames->chains[fingerprint % PYTHON_CHAINS];
-  bool is_known = chain->fingerprint == fingerprint && chain->skips &&
-                  chain->evictions == (uint32_t)frames->places.evictions;
-  for (size_t i = 0; is_known && i < PYTHON_CHAIN_CHECKS && chain->checks[i].code; i++)
-    is_known = place_is_current(chain->checks[i].place, &python->layout, chain->checks[i].code);
-  if (UNLIKELY(!is_known)) return read_chain(python, frames, chain, fingerprint);
-  chain->skips--;
-  return chain->key;
+  if (LIKELY(chain->fingerprint == fingerprint && is_trusted(python, frames, chain)))
+    chain->skips--;
+  else
+    read_chain(python, frames, frame, fingerprint);
+  if (sharing == PYTHON_SHARE && chain->lead_depth) {
+    frames->shared = chain;
+    frames->shared_frame = frame;
+  }
+  return (struct python_key){chain->key, fingerprint};
 }

@@ -5,13 +5,15 @@
 #include "preload/python/interpreter.h"
 #include "preload/python/places.h"
 
-enum { PYTHON_DEPTH_LIMIT = 96, PYTHON_CHAINS = 4096, PYTHON_CHAIN_CHECKS = 3 };
+enum { PYTHON_DEPTH_LIMIT = 96, PYTHON_CHAINS = 4096, PYTHON_CHAIN_CHECKS = 2 };
 
 // A chain of frames that was read before. See python_frames_key.
 struct python_chain {
   uint64_t fingerprint, key;
   uint32_t evictions;     // of the places, when it was read
   uint16_t agreed, skips; // full reads that gave `key`; uses left until the next one
+  uint32_t lead_depth;    // how many frames reach to the user's innermost line; 0 if none does
+  uint32_t lead_fingerprint;
   struct python_check {
     const void *code; // NULL past the last
     const struct place *place;
@@ -26,12 +28,27 @@ struct python_frames {
     const struct place *place;
     const void *code;
     size_t loop; // which native call of the evaluation loop runs it; the innermost is 0
-  } frame[PYTHON_DEPTH_LIMIT]; // innermost first
+  } frame[PYTHON_DEPTH_LIMIT];       // innermost first
+  const struct python_chain *shared; // see PYTHON_SHARE
+  const void *shared_frame;
   struct python_chain chains[PYTHON_CHAINS];
 };
 
 // Returns a hash of their lines, or 0 if there is no frame.
 uint64_t python_frames_read(const struct python *python, struct python_frames *frames);
 
-// The same hash, at a tenth of the cost. It leaves `frames->frame` undefined.
-uint64_t python_frames_key(const struct python *python, struct python_frames *frames);
+struct python_key {
+  uint64_t lines;        // what python_frames_read would return
+  uint64_t instructions; // also tells apart the calls within a line
+};
+
+// An operator allocates its result and then launches a kernel, and one read can serve both.
+enum python_sharing {
+  PYTHON_ALONE,
+  PYTHON_SHARE,      // with the next read
+  PYTHON_TAKE_SHARE, // if the frames as far as the user's innermost line have not moved since
+};
+
+// At a tenth of the cost of a read. It leaves `frames->frame` undefined.
+struct python_key python_frames_key(const struct python *python, struct python_frames *frames,
+                                    enum python_sharing sharing);

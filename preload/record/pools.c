@@ -11,6 +11,8 @@
 #include "preload/store/store.h"
 #include "report/support/hash.h"
 
+enum { LARGE_BLOCK = 1 << 18, CLOCK_PERIOD = 16 };
+
 struct pool {
   struct profile_pool *record;
   struct pool_series series;
@@ -24,14 +26,16 @@ struct account {
 };
 
 struct block {
-  struct account *account; // the next block, in the free list
+  struct account *account;
   uint64_t bytes;
+  struct block *next; // in the free list
 };
 
 static PER_PROCESS struct {
   struct lock lock;
   struct map pools, blocks;
   struct block *free_list;
+  unsigned unclocked;
 } books;
 
 static uint64_t key_of(const struct pool_event *event) {
@@ -102,6 +106,12 @@ static void set_reserved(struct profile_pool *pool, uint64_t bytes, const void *
   if (grower) pool->grower = store_ref(grower);
 }
 
+// Reading the clock costs as much as the rest of the books, and small blocks barely move the
+// series.
+static uint64_t rough_tick(uint64_t bytes) {
+  return bytes >= LARGE_BLOCK || books.unclocked++ % CLOCK_PERIOD == 0 ? ticks_now() : 0;
+}
+
 static void charge(struct account *account, const struct pool_event *event) {
   struct profile_pool *pool = account->pool->record;
   struct profile_pooled *row = account->row;
@@ -116,14 +126,14 @@ static void charge(struct account *account, const struct pool_event *event) {
     pool->peak_epoch++;
   }
   set_reserved(pool, event->reserved_bytes, row);
-  uint64_t tick = ticks_now();
+  uint64_t live_count = row->count - row->freed_count;
+  uint64_t tick = live_count > 1 || account->growth.record ? ticks_now() : rough_tick(event->bytes);
   pool_series_mark(&account->pool->series, pool, tick);
-  growth_note(&account->growth, row, tick, row->count - row->freed_count,
-              row->bytes - row->freed_bytes);
+  growth_note(&account->growth, row, tick, live_count, row->bytes - row->freed_bytes);
 }
 
-// Returns the pool that had a block there, or NULL.
-static struct pool *credit(uint64_t address) {
+// Returns the block that was there, which is good until the next is added, or NULL.
+static const struct block *credit(uint64_t address) {
   struct block *block = map_remove(&books.blocks, address);
   if (!block) return NULL;
   struct account *account = block->account;
@@ -132,9 +142,8 @@ static struct pool *credit(uint64_t address) {
   account->row->freed_count++;
   account->row->freed_bytes += block->bytes;
   pool->live_bytes -= block->bytes;
-  block->account = (struct account *)books.free_list;
-  books.free_list = block;
-  return account->pool;
+  block->next = books.free_list;
+  return books.free_list = block;
 }
 
 static bool add_block(const struct pool_event *event, profile_ref stack) {
@@ -148,8 +157,8 @@ static bool add_block(const struct pool_event *event, profile_ref stack) {
   if (!books.free_list && !(books.free_list = calloc(1, sizeof *books.free_list))) return false;
   struct block *block = books.free_list;
   if (!map_put(&books.blocks, event->address, block)) return false;
-  books.free_list = (struct block *)block->account;
-  *block = (struct block){account, event->bytes};
+  books.free_list = block->next;
+  *block = (struct block){account, event->bytes, NULL};
   charge(account, event);
   return true;
 }
@@ -169,10 +178,11 @@ HOT_PATH void pool_allocation_record(const struct pool_event *event) {
 HOT_PATH void pool_free_record(const struct pool_event *event) {
   if (!event->address) return;
   lock_take(&books.lock);
-  struct pool *pool = credit(event->address);
-  if (pool) {
+  const struct block *block = credit(event->address);
+  if (block) {
+    struct pool *pool = block->account->pool;
     set_reserved(pool->record, event->reserved_bytes, NULL);
-    pool_series_mark(&pool->series, pool->record, ticks_now());
+    pool_series_mark(&pool->series, pool->record, rough_tick(block->bytes));
   }
   lock_drop(&books.lock);
 }

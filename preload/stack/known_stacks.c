@@ -7,9 +7,6 @@
 enum {
   MEMORY_LIMIT = 2 << 20,
   KNOWN_PER_POINT = 256,
-  SCAN_LIMIT = 1 << 20,
-  SLOT_LIMIT = 400,
-  FILTER_BITS = 2048,
 };
 
 // The program's frames hold variables that are unset, or that a sanitizer guards.
@@ -63,49 +60,24 @@ READS_THE_STACK uint64_t known_stack_find(const struct call_point *point, const 
   return 0;
 }
 
-static bool is_among(uintptr_t word, void *const *addresses, size_t depth) {
-  for (size_t i = 0; i < depth; i++)
-    if ((uintptr_t)addresses[i] == word) return true;
-  return false;
-}
-
-// A stale copy of a return address cannot be told from the real one, so every copy becomes a slot.
-// False unless each address is found, in order.
-READS_THE_STACK static bool find_slots(struct known_stack *known, const uintptr_t *words,
-                                       size_t word_count, void *const *addresses, size_t depth) {
-  uint8_t filter[FILTER_BITS / 8] = {0};
-  for (size_t i = 0; i < depth; i++) {
-    size_t bit = (uintptr_t)addresses[i] % FILTER_BITS;
-    filter[bit / 8] |= 1 << bit % 8;
-  }
-  size_t found = 0;
-  for (size_t i = 0; i < word_count; i++) {
-    size_t bit = words[i] % FILTER_BITS;
-    if (!(filter[bit / 8] >> bit % 8 & 1) || !is_among(words[i], addresses, depth)) continue;
-    if (known->count == SLOT_LIMIT) return false;
-    known->slots[known->count++] = (struct slot){i, words[i]};
-    found += found < depth && words[i] == (uintptr_t)addresses[found];
-  }
-  return found == depth;
-}
-
-SLOW_PATH bool known_stack_add(struct known_stacks *stacks, struct call_point *point,
-                               const void *base, const struct stack_bounds *bounds,
-                               void *const *addresses, size_t depth, uint64_t key) {
+SLOW_PATH READS_THE_STACK bool known_stack_add(struct known_stacks *stacks,
+                                               struct call_point *point, const void *base,
+                                               const struct stack_bounds *bounds,
+                                               const uintptr_t *const *slots, size_t count,
+                                               uint64_t key) {
   uintptr_t start = (uintptr_t)base;
-  if (start < bounds->low || start >= bounds->high || bounds->high - start > SCAN_LIMIT ||
-      point->known_count == KNOWN_PER_POINT || stacks->bytes >= 2 * MEMORY_LIMIT)
+  if (start < bounds->low || start >= bounds->high || point->known_count == KNOWN_PER_POINT ||
+      stacks->bytes >= 2 * MEMORY_LIMIT)
     return false;
-  struct known_stack *known = malloc(sizeof *known + SLOT_LIMIT * sizeof *known->slots);
+  for (size_t i = 0; i < count; i++)
+    if ((uintptr_t)slots[i] < start || (uintptr_t)slots[i] >= bounds->high) return false;
+  size_t size = sizeof(struct known_stack) + count * sizeof(struct slot);
+  struct known_stack *known = malloc(size);
   if (!known) return false;
-  *known = (struct known_stack){point->known, key, 0};
-  // The first address is the call point's own.
-  if (!find_slots(known, base, (bounds->high - start) / sizeof start, addresses + 1, depth - 1)) {
-    free(known);
-    return false;
-  }
-  size_t size = sizeof *known + known->count * sizeof *known->slots;
-  point->known = realloc(known, size) ?: known;
+  *known = (struct known_stack){point->known, key, count};
+  for (size_t i = 0; i < count; i++)
+    known->slots[i] = (struct slot){slots[i] - (const uintptr_t *)base, *slots[i]};
+  point->known = known;
   point->known_count++;
   stacks->bytes += size;
   return true;

@@ -30,9 +30,10 @@ struct call_point *call_point_of(struct known_stacks *stacks, uint64_t point_key
 // or 0.
 uint64_t known_stack_find(const struct call_point *point, const void *base);
 
-// False if it cannot be recognised, as on a fiber or under a very large frame.
+// `slots` are where the outer return addresses lie. False if it cannot be recognised, as on a
+// fiber.
 bool known_stack_add(struct known_stacks *stacks, struct call_point *point, const void *base,
-                     const struct stack_bounds *bounds, void *const *addresses, size_t depth,
+                     const struct stack_bounds *bounds, const uintptr_t *const *slots, size_t count,
                      uint64_t key);
 
 void known_stacks_clear(struct known_stacks *stacks);

@@ -7,6 +7,7 @@
 #include "preload/python/weave.h"
 #include "preload/record/gaps.h"
 #include "preload/route/linker.h"
+#include "preload/sampler/sampler.h"
 #include "preload/stack/known_stacks.h"
 #include "preload/stack/modules.h"
 #include "preload/stack/unwinder.h"
@@ -18,6 +19,9 @@ enum {
   STACK_LIMIT = 250000,
   WOVEN_LIMIT = DEPTH_LIMIT + PYTHON_DEPTH_LIMIT,
   RECENT_STACKS = 1024,
+  OPERATOR_CALLS = 4096,
+  CHECKS_BEFORE_TRUST = 32,
+  LONGEST_TRUST = 255,
   // Calls whose stacks cannot be recognised are unwound this often, and then about one in 256.
   UNWINDS_BEFORE_SAMPLING = 100000,
   LONGEST_SKIP = 512,
@@ -35,7 +39,13 @@ struct stack_scratch {
     const struct profile_stack *record;
     profile_ref ref;
   } recent[RECENT_STACKS];
+  struct operator_call {
+    uint64_t key, stack_key;
+    uint16_t agreed, skips; // as in struct python_chain
+    bool is_untrusted;
+  } operator_calls[OPERATOR_CALLS];
   void *addresses[DEPTH_LIMIT];
+  const uintptr_t *slots[DEPTH_LIMIT];
   struct profile_frame located[DEPTH_LIMIT];
   struct python_frames python;
   struct profile_frame woven[WOVEN_LIMIT];
@@ -58,7 +68,8 @@ static struct addresses walk(struct stack_scratch *scratch, const void *caller) 
   if (options.stacks != STACKS_NONE) {
     if (!scratch->knows_bounds) scratch->bounds = unwinder_thread_bounds();
     scratch->knows_bounds = true;
-    size_t count = unwinder_walk(scratch->addresses, DEPTH_LIMIT, &scratch->bounds);
+    size_t count =
+        unwinder_walk_slots(scratch->addresses, scratch->slots, DEPTH_LIMIT, &scratch->bounds);
     for (size_t i = 0; i < count; i++)
       if (scratch->addresses[i] == caller)
         return (struct addresses){scratch->addresses + i, count - i};
@@ -110,8 +121,10 @@ profile_ref stack_of_frames(const struct profile_frame *frames, uint32_t depth) 
   return store_ref(add_stack((struct profile_stack){.depth = depth}, frames, 0));
 }
 
-OUT_OF_LINE static uint64_t script_key(struct stack_scratch *scratch) {
-  return python_frames_key(python_hosted, &scratch->python) ^ (uintptr_t)scratch->origin.stack;
+static struct python_key script_key(struct stack_scratch *scratch, enum python_sharing sharing) {
+  struct python_key key = python_frames_key(python_hosted, &scratch->python, sharing);
+  key.lines ^= (uintptr_t)scratch->origin.stack;
+  return key;
 }
 
 static uint64_t key_of(struct addresses addresses) {
@@ -177,15 +190,60 @@ OUT_OF_LINE static struct stack_key unwind(struct stack_scratch *scratch,
   }
   struct addresses addresses = walk(scratch, outermost->caller);
   uint64_t key = key_of(addresses);
+  // The first address is the call point's own.
+  const uintptr_t **slots = scratch->slots + (addresses.first - scratch->addresses) + 1;
   if (!point || point->to_skip ||
-      known_stack_add(&scratch->known, point, outermost + 1, &scratch->bounds, addresses.first,
-                      addresses.count, key))
+      known_stack_add(&scratch->known, point, outermost + 1, &scratch->bounds, slots,
+                      addresses.count - 1, key))
     return (struct stack_key){key, false};
   point->guess = key;
   // At random, so that a loop's period cannot hide one of its lines.
   if (++scratch->unrecognised > UNWINDS_BEFORE_SAMPLING)
     point->to_skip = hash_pair(scratch->unrecognised, key) % LONGEST_SKIP;
   return (struct stack_key){key, false};
+}
+
+static struct stack_key identify_native(struct stack_scratch *scratch, const struct call *outermost,
+                                        uint64_t point_key, bool may_guess) {
+  struct call_point *point =
+      LIKELY(options.stacks != STACKS_ALL) ? call_point_of(&scratch->known, point_key) : NULL;
+  struct stack_key key = {point ? known_stack_find(point, outermost + 1) : 0, false};
+  return LIKELY(key.value) ? key : unwind(scratch, outermost, point, may_guess);
+}
+
+OUT_OF_LINE static struct stack_key check_call(struct stack_scratch *scratch,
+                                               const struct call *outermost, uint64_t point_key,
+                                               struct python_key script, bool may_guess,
+                                               struct operator_call *known) {
+  struct stack_key key = identify_native(scratch, outermost, point_key, may_guess);
+  key.value = hash_pair(key.value, script.lines);
+  if (!known->agreed) known->stack_key = key.value;
+  known->is_untrusted |= key.is_guess || key.value != known->stack_key;
+  if (known->agreed < CHECKS_BEFORE_TRUST + LONGEST_TRUST) known->agreed++;
+  if (known->is_untrusted || known->agreed < CHECKS_BEFORE_TRUST) return key;
+  const struct profile_stack *stack = stack_for(scratch, outermost->caller, key.value)->record;
+  known->is_untrusted =
+      !stack || !stack->operator_name || !script.instructions || options.stacks == STACKS_ALL;
+  if (!known->is_untrusted) known->skips = known->agreed - CHECKS_BEFORE_TRUST;
+  return key;
+}
+
+// One instruction of a script that reaches a framework's operator at one depth nearly always takes
+// one way there. Until it is seen to take a second, its native frames are checked ever more rarely.
+HOT_PATH OUT_OF_LINE static struct stack_key identify_with_script(struct stack_scratch *scratch,
+                                                                  const struct call *outermost,
+                                                                  uint64_t point_key,
+                                                                  bool may_guess) {
+  enum python_sharing sharing = !outermost->function ? PYTHON_SHARE
+                                : may_guess          ? PYTHON_TAKE_SHARE
+                                                     : PYTHON_ALONE;
+  struct python_key script = script_key(scratch, sharing);
+  uint64_t key = hash_pair(point_key ^ script.lines, script.instructions);
+  struct operator_call *known = &scratch->operator_calls[key % OPERATOR_CALLS];
+  if (known->key != key) *known = (struct operator_call){.key = key};
+  if (!known->skips) return check_call(scratch, outermost, point_key, script, may_guess, known);
+  known->skips--;
+  return (struct stack_key){known->stack_key, false};
 }
 
 static struct stack_key identify(const struct call *call, bool may_guess) {
@@ -195,12 +253,9 @@ static struct stack_key identify(const struct call *call, bool may_guess) {
   // A plugin that takes an unloaded one's addresses has other lines.
   uint64_t point_key = hash_pair((uintptr_t)outermost->caller ^ modules_generation() << 48,
                                  (uintptr_t)outermost ^ (uintptr_t)outermost->function << 24);
-  struct call_point *point =
-      LIKELY(options.stacks != STACKS_ALL) ? call_point_of(&scratch->known, point_key) : NULL;
-  struct stack_key key = {point ? known_stack_find(point, outermost + 1) : 0, false};
-  if (UNLIKELY(!key.value)) key = unwind(scratch, outermost, point, may_guess);
-  if (UNLIKELY(python_hosted)) key.value = hash_pair(key.value, script_key(scratch));
-  return key;
+  if (UNLIKELY(python_hosted))
+    return identify_with_script(scratch, outermost, point_key, may_guess);
+  return identify_native(scratch, outermost, point_key, may_guess);
 }
 
 struct stack_key stack_identify(const struct call *call) {
@@ -217,9 +272,15 @@ profile_ref stack_of_key(const struct call *call, struct stack_key key) {
   return stack_for(scratch, call->outermost->caller, key.value)->ref;
 }
 
-profile_ref stack_of_call(const struct call *call) {
+static profile_ref exact_stack(const struct call *call) {
   return stack_of_key(call,
                       options.stacks == STACKS_NONE ? stack_identify(call) : identify(call, false));
+}
+
+profile_ref stack_of_call(const struct call *call) {
+  profile_ref stack = exact_stack(call);
+  sampler_note_call(call->thread, stack);
+  return stack;
 }
 
 profile_ref stack_of_caller(struct thread *thread, const void *caller) {
@@ -228,12 +289,12 @@ profile_ref stack_of_caller(struct thread *thread, const void *caller) {
   call.caller = caller;
   call.thread = thread;
   call.outermost = &call;
-  return stack_of_call(&call);
+  return exact_stack(&call);
 }
 
 const struct profile_stack *stack_of_script(struct thread *thread) {
   struct stack_scratch *scratch = python_hosted ? scratch_of(thread) : NULL;
-  uint64_t key = scratch ? script_key(scratch) : 0;
+  uint64_t key = scratch ? script_key(scratch, PYTHON_ALONE).lines : 0;
   return key ? stack_for(scratch, NULL, hash_pair(key, 0))->record : NULL;
 }
 

@@ -201,37 +201,29 @@ static void find_growth(struct report *report) {
   suspects_report(&suspects);
 }
 
-static bool judge_forgotten(const struct report *report, struct suspect *suspect) {
-  (void)report;
-  suspect->finding.severity = SEVERITY_WARNING;
-  return true;
-}
-
-static void describe_forgotten(struct report *report, struct suspect *suspect) {
-  struct finding *finding = &suspect->finding;
-  finding->message =
-      arena_printf(&report->arena, "%s in %s block%s from %s's pool was never freed.",
-                   bytes_words(finding->bytes).text, count_words(finding->count).text,
-                   plural(finding->count), suspect->function);
-  finding->advice = "Call sycl::free on each when its work is done.";
-}
-
-static void find_forgotten(struct report *report) {
-  struct suspects suspects = {report, "leak", judge_forgotten, .describe = describe_forgotten};
+static void note_forgotten(struct report *report) {
+  struct finding note = {"leak", SEVERITY_NOTE, .time_ms = NAN};
+  uint64_t most_bytes = 0;
   LIST_EACH (row, report->pools.pooled) {
     const struct growth_row *growth = growth_of(report, row);
     bool is_reported = growth_is_leak(growth, row->live_count) && growth->bytes >= LEAST_BYTES;
     if (!(row->pool->flags & POOL_FREED_BY_HAND) || !row->leaked_count || is_reported) continue;
-    struct finding finding = {.count = row->leaked_count,
-                              .bytes = row->leaked_bytes,
-                              .time_ms = NAN,
-                              .stack = row->stack};
-    suspects_add(&suspects, (struct suspect){finding, .function = row->pool->pool});
+    note.count += row->leaked_count;
+    note.bytes += row->leaked_bytes;
+    LIST_ADD(&report->arena, note.places, row->stack);
+    if (row->leaked_bytes < most_bytes) continue;
+    most_bytes = row->leaked_bytes;
+    note.stack = row->stack;
   }
-  suspects_report(&suspects);
+  if (!note.count) return;
+  note.message =
+      arena_printf(&report->arena, "%s in %s block%s from a pool was never freed.",
+                   bytes_words(note.bytes).text, count_words(note.count).text, plural(note.count));
+  note.advice = "Call sycl::free on each when its work is done.";
+  finding_add(report, &note);
 }
 
 void find_pool_leak(struct report *report) {
   find_growth(report);
-  find_forgotten(report);
+  note_forgotten(report);
 }

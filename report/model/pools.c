@@ -1,8 +1,8 @@
 // Merges pools, what they handed out and what they refused.
-#include <string.h>
 #include <sys/param.h>
 
 #include "report/model/source.h"
+#include "report/support/words.h"
 
 // What a pool's record has been turned into.
 struct source_pool {
@@ -162,8 +162,6 @@ void merge_pools(struct source *source, enum profile_record_type type, profile_r
   if (type == RECORD_STEPS) merge_steps(source, ref);
 }
 
-void close_pools(struct source *source) { (void)source; }
-
 static int pool_order(const void *first, const void *second) {
   const struct pool_row *a = first, *b = second;
   return descending((double)a->peak_bytes, (double)b->peak_bytes);
@@ -184,8 +182,12 @@ void settle_pools(struct report *report) {
   settle_steps(&report->pools.steps);
 }
 
+// PyTorch's pinned memory, and what libraries keep for themselves, are in no pool that is seen.
 bool pools_explain(const struct report *report, const struct stack *stack) {
-  return report->pools.pools.count && stack->keeps_pool;
+  if (!report->pools.pools.count || !stack->keeps_pool) return false;
+  const char *caller = stack->depth ? stack->frames[0]->module : NULL;
+  return report->pools.pools.rows[0]->flags & POOL_FREED_BY_HAND ||
+         (caller && starts_with(base_name(caller), "libc10_"));
 }
 
 const char *pooled_noun(const struct pool_row *pool) {

@@ -79,9 +79,8 @@ bool pools_explain(const struct report *report, const struct stack *stack);
 // "tensor" or "block".
 const char *pooled_noun(const struct pool_row *pool);
 
-// For each of their records; after a profile's last record; and after the last profile.
+// For each of their records, and after the last profile.
 void merge_pools(struct source *source, enum profile_record_type type, profile_ref ref);
-void close_pools(struct source *source);
 void settle_pools(struct report *report);
 
 // In steps.c.

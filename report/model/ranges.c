@@ -30,7 +30,7 @@ void settle_ranges(struct report *report) {
     row->median_ms = row->count == 1 ? row->time_ms : histogram_quantile_ms(row->durations, 0.5);
     row->p95_ms = row->count == 1 ? row->time_ms : histogram_quantile_ms(row->durations, 0.95);
     if (isnan(row->device_ms) && !row->kernel_submissions && !row->bytes_transferred &&
-        !isnan(report->totals.kernels.time_ms))
+        report->totals.kernels.covered)
       row->device_ms = 0;
   }
 }

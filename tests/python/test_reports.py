@@ -31,8 +31,8 @@ def test_sampled_calls_are_counted_at_their_own_lines(python, trace):
 @on_every_version
 def test_findings_and_the_summary_name_the_users_line(python, trace):
     traced = trace(python, script("leaks.py"), env=ENVIRONMENT)
-    leaks = [each for each in traced.report["findings"] if each["rule"] == "leak"]
-    assert own_places(row(leaks, bytes=3000)["stack"])[0] == place("leaks.py", "# in a generator")
+    leak = row(traced.report["findings"], rule="leak")
+    assert own_places(leak["stack"])[0] == place("leaks.py", "# in a worker")
     for text in traced.stderr, gputrace("report", traced.directory).stdout:
         assert f"in_thread {short('leaks.py', '# in a thread')}" in text
         assert "tinycl.py" not in text

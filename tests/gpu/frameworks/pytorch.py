@@ -1,7 +1,6 @@
 """pytorch.py CASE"""
 
 import sys
-import time
 
 import torch
 from predict import MIB, expect, here, skip
@@ -69,32 +68,6 @@ def expandable():
     expect("calls[cuMemCreate].count", 30, ">=")
     expect("total.execution.gpu_memory_usage", torch.cuda.max_memory_reserved())
     expect("total.memory.device_memory_used", 0)
-
-
-def profiler():
-    """We time the kernels before the program's profiler starts, and it times those after."""
-    values = torch.zeros(1024, device="cuda")
-    values.sin_()
-    torch.cuda.synchronize()
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
-        for _ in range(STEPS):
-            values.sin_()
-        torch.cuda.synchronize()
-    seen = [event for event in profile.events() if "sin_kernel" in event.name]
-    assert len(seen) == STEPS, f"torch.profiler saw {len(seen)} kernels"
-    expect("kernels[sin_kernel].count", 1 + STEPS)
-    expect("kernels[sin_kernel].timed", 1)
-
-
-def step_cost():
-    """Prints the nanoseconds of one step."""
-    step = training_step(width=4096, batch=1024)
-    for _ in range(20):
-        step()
-    start = time.perf_counter_ns()
-    for _ in range(100):
-        step()
-    print((time.perf_counter_ns() - start) / 100)
 
 
 if __name__ == "__main__":

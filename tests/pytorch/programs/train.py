@@ -1,15 +1,15 @@
 """train.py [OPTION...]: trains a small transformer, then prints the allocator's figures as JSON."""
 
 import contextlib
-import json
 import sys
 
 import torch
+from figures import print_figures
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 options = set(sys.argv[1:])
-STEPS, BATCH = 30, 32
+STEPS, BATCH = 20, 16
 torch.backends.cudnn.enabled = False
 
 
@@ -68,18 +68,10 @@ def main():
     devices = range(2 if "two_devices" in options else 1)
     model.block.to(devices[-1])
     model.head.to(devices[-1])
-    if "compile" in options:
-        model = torch.compile(model)
     emits = torch.autograd.profiler.emit_nvtx(enabled="emit_nvtx" in options)
     with emits:
         train(model, devices[-1])
-    figures = [torch.cuda.memory_stats(device) for device in devices]
-    names = {
-        "allocations": "allocation.all.allocated",
-        "peak_bytes": "allocated_bytes.all.peak",
-        "peak_reserved_bytes": "reserved_bytes.all.peak",
-    }
-    print(json.dumps([{ours: each[theirs] for ours, theirs in names.items()} for each in figures]))
+    print_figures(devices)
 
 
 if __name__ == "__main__":
