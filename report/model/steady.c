@@ -10,29 +10,26 @@ enum { LEAST_STEADY_MS = 50 };
 // A run may slow down a good deal before its end counts as an ending.
 static const double least_starting_pace = 0.25, least_ending_pace = 0.05;
 
+// What measures a step's commands: its launches or, in a run with none, whether it has any.
+static double commands_in(const struct history_step *step, bool any_launch) {
+  return any_launch ? (double)step->launches : step->first_ms >= 0;
+}
+
 // Each step's share of the work: of the commands submitted, and of the time that they took.
 static bool weigh_steps(const struct history *history, double work[]) {
-  bool times_known = history->devices > 0 && !history->estimated;
-  double launches = 0, bytes = 0, time_ms = 0, sum = 0;
+  bool times_known = history->devices > 0 && !history->estimated, any_launch = false;
+  double commands = 0, time_ms = 0;
+  for (size_t i = 0; i < history->count; i++) any_launch |= history->steps[i].launches > 0;
   for (size_t i = 0; i < history->count; i++) {
     const struct history_step *step = &history->steps[i];
-    launches += (double)step->launches;
-    bytes += (double)step->bytes;
-    work[i] = times_known ? step->active_ms : step->cause_ms[CAUSE_WAITING];
-    time_ms += work[i];
+    commands += commands_in(step, any_launch);
+    time_ms += work[i] = times_known ? step->active_ms : step->cause_ms[CAUSE_WAITING];
   }
-  if (launches == 0 && bytes == 0 && !times_known) return false;
-  for (size_t i = 0; i < history->count; i++) {
-    const struct history_step *step = &history->steps[i];
-    work[i] = time_ms > 0 ? work[i] / time_ms : 0;
-    if (launches > 0)
-      work[i] += (double)step->launches / launches;
-    else if (bytes > 0)
-      work[i] += (double)step->bytes / bytes;
-    sum += work[i];
+  for (size_t i = 0; commands > 0 && i < history->count; i++) {
+    double share = commands_in(&history->steps[i], any_launch) / commands;
+    work[i] = time_ms > 0 ? (share + work[i] / time_ms) / 2 : share;
   }
-  for (size_t i = 0; sum > 0 && i < history->count; i++) work[i] /= sum;
-  return sum > 0;
+  return commands > 0;
 }
 
 static size_t step_reaching(const double work[], size_t count, double share) {

@@ -107,17 +107,24 @@ void merge_thread(struct source *source, profile_ref ref) {
   LIST_ADD(&report->arena, report->threads, row);
 }
 
-// Adds the calls of the threads that submit, or of the others, as their mean over at most
-// `room_ms`. Returns the time that they cover.
-static double add_threads(struct source *source, bool submitting, double room_ms) {
+// In a process that has submitted nothing, the main thread stands in.
+static bool leads(const struct thread_row *thread, bool any_submits) {
+  return any_submits ? thread->submissions > 0 : thread->tid == thread->pid;
+}
+
+// Adds the calls of the leading threads, or of the others, as their mean over at most `room_ms`.
+// Returns the time that they cover.
+static double add_threads(struct source *source, bool leading, double room_ms) {
   double sum_ms = 0, *part_ms = source->process->totals.part_ms;
+  bool any_submits = false;
+  LIST_EACH (thread, source->threads) any_submits |= thread->submissions > 0;
   LIST_EACH (thread, source->threads)
-    if (!!thread->submissions == submitting) sum_ms += thread->wall_ms;
+    if (leads(thread, any_submits) == leading) sum_ms += thread->wall_ms;
   double scale = sum_ms > room_ms ? room_ms / sum_ms : 1;
   LIST_EACH (thread, source->threads)
-    for (int part = 0; !!thread->submissions == submitting && part < TIME_OWN_CODE; part++)
+    for (int part = 0; leads(thread, any_submits) == leading && part < TIME_OWN_CODE; part++)
       part_ms[part] += scale * thread->part_ms[part];
-  return scale * sum_ms;
+  return sum_ms > room_ms ? room_ms : sum_ms;
 }
 
 // Version 1 has only sums over threads, in which a blocking copy's waiting is copying.

@@ -24,15 +24,22 @@ class Operation:
     most_times_floor: float
     threads: int = 1
     options: dict[str, str] = field(default_factory=dict)
+    count: int = 2_000_000
 
 
+EXACT = {"GPUTRACE_DEVICE_TIME": "exact"}
 OPERATIONS = [
-    Operation("plain call", "arg", 1.5),
-    Operation("launch", "launch", 1.75),
-    Operation("launch, two threads", "launch", 1.75, threads=2),
-    Operation("copy", "copy", 2),
-    Operation("allocate and free", "alloc", 2),
-    Operation("launch, timeline on", "launch", 2.5, options={"GPUTRACE_TIMELINE": "on"}),
+    Operation("plain call", "arg", 1.25),
+    Operation("launch, each timed", "launch", 1.75, options=EXACT),
+    Operation("  from two threads", "launch", 1.75, threads=2, options=EXACT),
+    Operation("copy, each timed", "copy", 1.75, options=EXACT),
+    Operation("  from two threads", "copy", 1.75, threads=2, options=EXACT),
+    Operation("launch, 20 million", "launch", 1.0, count=20_000_000),
+    Operation("allocate and free", "alloc", 1.75),
+    Operation("  from two threads", "alloc", 2.5, threads=2),
+    Operation(
+        "launch, timeline on", "launch", 2.5, options={"GPUTRACE_TIMELINE": "on"}, count=5_000_000
+    ),
 ]
 
 
@@ -61,7 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench overhead", description=__doc__)
     parser.add_argument("peers", nargs="*", type=Path, metavar="LIBRARY", help="others to preload")
     parser.add_argument("--api", choices=PROGRAMS, action="append")
-    parser.add_argument("--count", type=int, default=2_000_000)
+    parser.add_argument("--count", type=int, help="operations a run, for every row")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     peers = [str(peer.resolve()) for peer in arguments.peers]
@@ -71,7 +78,8 @@ def main() -> None:
         print(f"{api:22}{heading}", *(f"  +{peer.name}" for peer in arguments.peers))
         preloads = ["", str(built(f"bench/libfloor_{api}.so")), PRELOAD, *peers]
         for operation in OPERATIONS:
-            bare, *traced = medians(api, operation, preloads, arguments.count, arguments.rounds)
+            count = arguments.count or operation.count
+            bare, *traced = medians(api, operation, preloads, count, arguments.rounds)
             floor, ours, *others = (time - bare for time in traced)
             print(
                 f"  {operation.title:20}{bare:9.0f}{floor:9.0f}{ours:11.0f}{ours / floor:9.2f}"
