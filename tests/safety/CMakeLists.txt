@@ -46,3 +46,19 @@ foreach(sanitizer address thread)
   add_test_program(with_${sanitizer}_sanitizer SOURCES $<TARGET_OBJECTS:safety_scenarios>
     LINK gpu_opencl pthread -fsanitize=${sanitizer})
 endforeach()
+
+set(drivers ${PROJECT_SOURCE_DIR}/tests/drivers)
+foreach(driver bad_timer layered)
+  add_library(${driver} SHARED ${drivers}/instant.c ${drivers}/${driver}/${driver}.c)
+  set_target_properties(${driver} PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_compile_options(${driver} PRIVATE -Wno-unused-parameter)
+  target_link_libraries(${driver} PRIVATE vendor_headers)
+endforeach()
+target_link_libraries(layered PRIVATE test_cuda)
+
+add_library(overtaken SHARED ${drivers}/overtaken/overtaken.c)
+target_link_libraries(overtaken PRIVATE vendor_headers test_cuda)
+add_test_program(cuda_books LINK overtaken test_cuda pthread)
+
+add_unit_test(longest_idle_test
+  SOURCES ${PROJECT_SOURCE_DIR}/preload/record/longest_idle.c ${PROJECT_SOURCE_DIR}/preload/lock.c)

@@ -24,3 +24,8 @@ void gpu_use_kernel(struct gpu *gpu, const char *name) { gpu->kernel = load_kern
 void gpu_free(struct gpu *gpu, void *memory) { OK(!gpu || cuMemFree((CUdeviceptr)memory)); }
 void gpu_launch(struct gpu *gpu) { launch(gpu->kernel, gpu->stream); }
 void gpu_wait(struct gpu *gpu) { OK(cuStreamSynchronize(gpu->stream)); }
+
+void gpu_load_and_unload(struct gpu *gpu) {
+  CUmodule module;
+  OK(!gpu || cuModuleLoadData(&module, "module") || cuModuleUnload(module));
+}

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 
+#include "report/format/profile.h"
 #include "tests/safety/scenarios.h"
 
 static void returns(void) { small_job(); }
@@ -90,7 +91,29 @@ static void exits_from_a_signal_handler(void) {
   for (;;) gpu_launch(gpu), gpu_wait(gpu);
 }
 
-const struct scenario endings[] = {SCENARIO(returns),
+static char *find_own_profile(void) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  char line[4096];
+  while (fgets(line, sizeof line, maps))
+    if (strstr(line, ".gputrace\n") && strstr(line, " 00000000 "))
+      return (char *)strtoul(line, NULL, 16);
+  abort();
+}
+
+// Forbids a page of the profile that a long name must cross, and prints where that page is.
+static void dies_inside_a_record(void) {
+  static char name[12 << 10];
+  struct gpu *gpu = small_job();
+  char *profile = find_own_profile();
+  size_t page = (((struct profile_header *)profile)->used / 4096 + 2) * 4096;
+  printf("%zu\n", page);
+  require(!fflush(stdout) && !mprotect(profile + page, 4096, PROT_READ));
+  gpu_use_kernel(gpu, memset(name, 'k', sizeof name - 1));
+  gpu_launch(gpu);
+}
+
+const struct scenario endings[] = {SCENARIO(dies_inside_a_record),
+                                   SCENARIO(returns),
                                    SCENARIO(killed),
                                    SCENARIO(faults),
                                    SCENARIO(aborts),

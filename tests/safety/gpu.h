@@ -12,3 +12,4 @@ void *gpu_allocate(struct gpu *gpu, size_t bytes);
 void gpu_free(struct gpu *gpu, void *memory);
 void gpu_launch(struct gpu *gpu);
 void gpu_wait(struct gpu *gpu);
+void gpu_load_and_unload(struct gpu *gpu); // a module or program

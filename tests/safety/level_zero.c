@@ -24,3 +24,6 @@ void *gpu_allocate(struct gpu *gpu, size_t bytes) { return rig_memory(&gpu->rig,
 void gpu_free(struct gpu *gpu, void *memory) { OK(zeMemFree(gpu->rig.context, memory)); }
 void gpu_launch(struct gpu *gpu) { rig_launch(gpu->list, gpu->kernel, 1, NULL); }
 void gpu_wait(struct gpu *gpu) { rig_finish(gpu->list, gpu->done); }
+void gpu_load_and_unload(struct gpu *gpu) {
+  OK(zeModuleDestroy(rig_module(&gpu->rig, "module", NULL)));
+}

@@ -1,5 +1,7 @@
 // Programs that fill gputrace's tables. The argument says how many.
+#include <dlfcn.h>
 #include <signal.h>
+#include <time.h>
 
 #include "tests/safety/scenarios.h"
 
@@ -91,7 +93,59 @@ static void counter_jumps_halfway(void) {
   }
 }
 
-const struct scenario loads[] = {SCENARIO(many_kernels_in_64_threads),
+static void launches(void) {
+  struct gpu *gpu = gpu_open("bump");
+  for (long i = atol(arguments[0]); i; i--) gpu_launch(gpu);
+  gpu_wait(gpu);
+}
+
+static double seconds_on(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+// The series of live bytes halves its resolution at least once after the last peak.
+static void peaks_briefly(void) {
+  struct gpu *gpu = gpu_open("bump");
+  for (int i = 1; i <= 8; i++) {
+    gpu_free(gpu, gpu_allocate(gpu, 1000 * i));
+    usleep(40000);
+  }
+  usleep(400000);
+  gpu_allocate(gpu, 1);
+}
+
+static void print_cost(void (*operation)(struct gpu *), struct gpu *gpu, int count) {
+  double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  for (int i = 0; i < count; i++) operation(gpu);
+  printf("%g\n", (seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) / count);
+}
+
+static void allocate_deeply(struct gpu *gpu) { descend(gpu, 0, 30); }
+
+static void times_around_an_unload(void) {
+  struct gpu *gpu = gpu_open("bump");
+  print_cost(allocate_deeply, gpu, 200000);
+  void *plugin = dlopen(arguments[0], RTLD_NOW);
+  require(plugin != NULL);
+  ((void (*)(struct gpu *))dlsym(plugin, "plugin_run"))(gpu);
+  dlclose(plugin);
+  print_cost(allocate_deeply, gpu, 200000);
+}
+
+static void times_around_many_allocations(void) {
+  struct gpu *gpu = gpu_open("bump");
+  print_cost(gpu_load_and_unload, gpu, 2000);
+  for (int i = 0; i < 100000; i++) gpu_allocate(gpu, 10);
+  print_cost(gpu_load_and_unload, gpu, 2000);
+}
+
+const struct scenario loads[] = {SCENARIO(launches),
+                                 SCENARIO(peaks_briefly),
+                                 SCENARIO(times_around_an_unload),
+                                 SCENARIO(times_around_many_allocations),
+                                 SCENARIO(many_kernels_in_64_threads),
                                  SCENARIO(counter_jumps_halfway),
                                  SCENARIO(many_kernels),
                                  SCENARIO(many_stacks),

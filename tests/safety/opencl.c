@@ -20,3 +20,4 @@ void *gpu_allocate(struct gpu *gpu, size_t bytes) { return rig_buffer(&gpu->rig,
 void gpu_free(struct gpu *gpu, void *memory) { OK(!gpu || clReleaseMemObject(memory)); }
 void gpu_launch(struct gpu *gpu) { rig_launch(gpu->rig.queue, gpu->kernel, NULL); }
 void gpu_wait(struct gpu *gpu) { OK(clFinish(gpu->rig.queue)); }
+void gpu_load_and_unload(struct gpu *gpu) { OK(clReleaseProgram(rig_build(gpu->rig.context))); }
