@@ -7,9 +7,10 @@ import time
 
 import pytest
 
-from harness import COMMAND, PRELOAD, built, environment, gputrace, report_of, run
+from harness import COMMAND, PRELOAD, built, environment, gputrace, line_of, report_of, run
 from safety.apis import ON_NETWORK
 from views.profiles import Profile
+from views.puppets import running_puppet
 from views.timeline import Timeline
 
 SOLVER = built("views/solver")
@@ -85,6 +86,32 @@ def test_another_hosts_process_shows_while_its_copies_are_fresh(trace):
     profile["start_unix_ns"] -= 60 * 10**9
     profile.save()
     assert "No traced process" in gputrace("top", path).stdout
+
+
+def test_it_gives_the_verdict_and_the_line_that_a_thread_is_in(tmp_path):
+    with running_puppet(tmp_path) as puppet:
+        puppet.do("early 1")
+        idle = gputrace("top", tmp_path).stdout
+        puppet.block()
+        time.sleep(1.2)
+        stuck = gputrace("top", tmp_path).stdout
+    assert re.search(r"Last \d+ s: Bound by the host", idle), idle
+    assert f"{puppet.process.pid} puppet: 100% own code" in idle
+    assert "Stuck: the program has been in clWaitForEvents" in stuck
+    place = rf"block \(puppet.c:{line_of('views/puppet.c', '// blocks')}\)"
+    assert re.search(rf"puppet: 100% waiting; in clWaitForEvents for [\d.]+ s at {place}", stuck)
+
+
+def test_a_job_gets_a_verdict_of_its_own(tmp_path):
+    job = {"SLURM_STEP_NUM_TASKS": 2, "SLURM_JOB_ID": 1}
+    with (
+        running_puppet(tmp_path, SLURM_PROCID=0, **job),
+        running_puppet(tmp_path, SLURM_PROCID=1, **job) as late,
+    ):
+        late.block()
+        time.sleep(1.2)
+        first_line = gputrace("top", tmp_path).stdout.splitlines()[1]
+    assert first_line.startswith("2 ranks. Stuck: rank 1 ")
 
 
 def test_a_wrong_path_is_named(tmp_path):

@@ -6,12 +6,15 @@
 #include "report/support/hash.h"
 #include "report/support/map.h"
 #include "report/support/words.h"
+#include "report/symbols/short_name.h"
+#include "tools/top/remarks.h"
 
 enum { MOST_KERNELS = 5, LEAST_NAME_COLUMNS = 12 };
 
 // The latest interval of a process; its whole life, until it has been seen twice.
 struct interval {
   const struct process_row *now, *before;
+  const struct report *recent; // may be NULL
   size_t devices;
   double ms;
 };
@@ -82,7 +85,8 @@ static void add_kernels(struct lines *lines, const struct interval *interval, si
     add_line(lines, LINE_PLAIN,
              (const char *[]){"", "", "", rate_words(kernel->launches, interval).text, "",
                               busy_words(kernel->time_ms, interval).text},
-             arena_printf(&lines->arena, "  %s", kernel->name), columns);
+             arena_printf(&lines->arena, "  %s", short_name(&lines->arena, kernel->name, true)),
+             columns);
 }
 
 static const char *process_name(struct arena *arena, const struct process_row *process) {
@@ -133,11 +137,12 @@ static int by_rank_and_pid(const void *first, const void *second) {
   return descending(b->rank, a->rank) ?: descending(b->pid, a->pid);
 }
 
-void lines_compose(struct lines *lines, const struct watch *watch, size_t columns, size_t rows) {
+void lines_compose(struct lines *lines, const struct recent *recent, size_t columns, size_t rows) {
   struct arena *arena = &lines->arena;
   LIST(struct interval) intervals = {0};
-  for (const struct watched *each = watch->first; each; each = each->next) {
+  for (const struct watched *each = recent->watch.first; each; each = each->next) {
     struct interval interval = interval_of(each);
+    interval.recent = recent_report(recent, each);
     LIST_ADD(arena, intervals, arena_copy(arena, &interval, sizeof interval));
   }
   LIST_SORT(intervals, by_rank_and_pid);
@@ -149,9 +154,13 @@ void lines_compose(struct lines *lines, const struct watch *watch, size_t column
     LIST_ADD(arena, lines->list, &none);
     return;
   }
-  size_t spare = rows > 1 + intervals.count ? (rows - 1 - intervals.count) / intervals.count : 0;
+  remark_on_job(lines, recent->job, columns, rows / 3);
+  size_t used = lines->list.count + intervals.count;
+  size_t spare = rows > used ? (rows - used) / intervals.count : 0;
   LIST_EACH (interval, intervals) {
     add_process(lines, interval, columns);
-    add_kernels(lines, interval, spare < MOST_KERNELS ? spare : MOST_KERNELS, columns);
+    size_t before = lines->list.count;
+    add_kernels(lines, interval, spare / 2 < MOST_KERNELS ? spare / 2 : MOST_KERNELS, columns);
+    remark_on_process(lines, interval->recent, columns, spare - (lines->list.count - before));
   }
 }

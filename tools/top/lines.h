@@ -1,9 +1,9 @@
 // What `top` shows, as lines of printable text for a screen or a pipe.
 #pragma once
 
-#include "tools/top/watch.h"
+#include "tools/top/recent.h"
 
-enum line_style { LINE_PLAIN, LINE_HEADING, LINE_PROCESS };
+enum line_style { LINE_PLAIN, LINE_HEADING, LINE_PROCESS, LINE_ALARM };
 
 struct line {
   enum line_style style;
@@ -15,6 +15,6 @@ struct lines {
   LIST(struct line) list;
 };
 
-// A heading, then each process and as many of its hottest kernels as fit in `rows`. Processes are
-// never left out.
-void lines_compose(struct lines *lines, const struct watch *watch, size_t columns, size_t rows);
+// A heading, a job's verdict, and then each process with as much of its hottest kernels, its
+// verdict and its threads as fits in `rows`. Processes are never left out.
+void lines_compose(struct lines *lines, const struct recent *recent, size_t columns, size_t rows);

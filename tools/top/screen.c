@@ -12,18 +12,20 @@
 static int64_t now_ms(void) { return (int64_t)clock_ms(CLOCK_MONOTONIC); }
 
 static void draw_line(int row, const struct line *line) {
-  static const attr_t looks[] = {
-      [LINE_PLAIN] = A_NORMAL, [LINE_HEADING] = A_REVERSE, [LINE_PROCESS] = A_BOLD};
+  static const attr_t looks[] = {[LINE_PLAIN] = A_NORMAL,
+                                 [LINE_HEADING] = A_REVERSE,
+                                 [LINE_PROCESS] = A_BOLD,
+                                 [LINE_ALARM] = A_STANDOUT};
   attrset(looks[line->style]);
   if (line->style == LINE_HEADING) mvhline(row, 0, ' ' | A_REVERSE, COLS);
   mvaddnstr(row, 0, line->text, (int)text_fitting(line->text, COLS));
 }
 
 // The heading stays, and `scrolled` lines below it are passed over.
-static void draw(const struct watch *watch, long *scrolled) {
+static void draw(const struct recent *recent, long *scrolled) {
   struct lines lines = {0};
   long rows = LINES > 2 ? LINES - 1 : LINES, hidden;
-  lines_compose(&lines, watch, COLS, rows);
+  lines_compose(&lines, recent, COLS, rows);
   hidden = (long)lines.list.count > rows ? (long)lines.list.count - rows : 0;
   *scrolled = *scrolled < 0 ? 0 : *scrolled > hidden ? hidden : *scrolled;
   erase();
@@ -55,7 +57,7 @@ static long scroll_for(int key) {
   }
 }
 
-bool screen_show(struct watch *watch) {
+bool screen_show(struct recent *recent) {
   setlocale(LC_CTYPE, "");
   SCREEN *screen = newterm(NULL, stdout, stdin);
   if (!screen) return false;
@@ -68,10 +70,10 @@ bool screen_show(struct watch *watch) {
   // The terminal can go away without a signal that ends us, as under nohup.
   for (int64_t due_ms = 0; can_draw && isatty(STDOUT_FILENO);) {
     if (now_ms() >= due_ms) {
-      watch_refresh(watch);
+      recent_refresh(recent);
       due_ms = now_ms() + TOP_PERIOD_MS;
     }
-    draw(watch, &scrolled);
+    draw(recent, &scrolled);
     int key = next_key(due_ms);
     if (key == 'q' || key == 'Q') break;
     scrolled += scroll_for(key);

@@ -31,24 +31,24 @@ static void check_path(const char *path) {
   profile_close(&profile);
 }
 
-// Rates need two looks.
-static void print_once(struct watch *watch) {
-  watch_refresh(watch);
-  if (watch->first) {
+// Rates need two readings.
+static void print_once(struct recent *recent) {
+  recent_refresh(recent);
+  if (recent->watch.first) {
     poll(NULL, 0, TOP_PERIOD_MS);
-    watch_refresh(watch);
+    recent_refresh(recent);
   }
   struct lines lines = {0};
-  lines_compose(&lines, watch, PLAIN_COLUMNS, SIZE_MAX);
+  lines_compose(&lines, recent, PLAIN_COLUMNS, SIZE_MAX);
   LIST_EACH (line, lines.list) puts(line->text);
   arena_clear(&lines.arena);
 }
 
 static int run_top(int count, char **operands) {
   for (int i = 0; i < count; i++) check_path(operands[i]);
-  struct watch watch = {.paths = operands, .path_count = count};
-  if (once || !isatty(STDOUT_FILENO) || !screen_show(&watch)) print_once(&watch);
-  watch_clear(&watch);
+  struct recent recent = {.watch = {.paths = operands, .path_count = count}};
+  if (once || !isatty(STDOUT_FILENO) || !screen_show(&recent)) print_once(&recent);
+  recent_clear(&recent);
   return STATUS_FINE;
 }
 
@@ -59,7 +59,9 @@ const struct verb top_verb = {
     .description =
         "Shows each of your running traced processes, every second: its memory now and at its "
         "peak, its launches and bytes copied a second, the share of the time that its kernels kept "
-        "a device busy, and its hottest kernels. It only reads their profiles. Press q to quit.\n"
+        "a device busy, its hottest kernels, what has bound it in the last few seconds, and the "
+        "call and line that each thread is in. For the ranks of a job it also names a slow rank or "
+        "a hang. It only reads their profiles. Press q to quit.\n"
         "With PATH, a profile or a directory of them, it shows just those, other hosts' too.",
     .flags =
         (const struct flag[]){{.name = "once",
