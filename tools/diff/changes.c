@@ -1,6 +1,7 @@
 #include "tools/diff/changes.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "report/support/words.h"
 #include "tools/diff/pairs.h"
@@ -9,17 +10,25 @@
   { name, UNIT_COUNT }
 #define BYTES(name)                                                                                \
   { name, UNIT_BYTES }
-#define TIME                                                                                       \
-  { "time_ms", UNIT_MS }
+#define MS(name)                                                                                   \
+  { name, UNIT_MS }
+#define TIME MS("time_ms")
 
 static const struct compared_table tables[] = {
     {"findings", "rule", {COUNT("count")}},
     {"kernels", "name", {COUNT("count"), TIME}},
+    {"lines",
+     "name",
+     {COUNT("count"), BYTES("bytes"), MS("host_ms"), MS("device_ms"), MS("idle_before_ms")}},
     {"transfers", "direction", {COUNT("count"), BYTES("bytes"), TIME}},
     {"allocations",
      "kind",
      {COUNT("count"), BYTES("bytes"), COUNT("live_count"), BYTES("live_bytes"),
       BYTES("bytes_at_peak")}},
+    {"pooled",
+     "operator",
+     {COUNT("count"), BYTES("bytes"), BYTES("live_bytes"), BYTES("bytes_at_peak")}},
+    {"collectives", "name", {COUNT("count"), BYTES("bytes"), TIME}},
     {"calls", "name", {COUNT("count"), COUNT("errors"), TIME}},
     {"ranges",
      "name",
@@ -40,13 +49,13 @@ static double larger_known(double first, double second) {
   return first > second || isnan(second) ? first : second;
 }
 
-static bool is_a_change(const struct change *change) {
+static bool is_a_change(const struct change *change, double repeats) {
   if (isnan(change->old) || isnan(change->new)) return !isnan(change->old) != !isnan(change->new);
   double size = fabs(change->new - change->old);
   switch (change->unit) {
   case UNIT_COUNT:
   case UNIT_BYTES: return size > 0;
-  case UNIT_MS: return size >= 1 && size >= larger_known(change->old, change->new) / 10;
+  case UNIT_MS: return size * repeats >= 1 && size >= larger_known(change->old, change->new) / 10;
   case UNIT_PERCENT: return size >= 10;
   default: return false; // a quotient of figures that are compared themselves
   }
@@ -55,10 +64,11 @@ static bool is_a_change(const struct change *change) {
 // `whole` is what a change of count or bytes is a share of. NULL if there is no change.
 static struct change *add_change(struct comparison *comparison, struct change change,
                                  double whole) {
-  if (!is_a_change(&change)) return NULL;
+  double repeats = change.repeats ?: 1;
+  if (!is_a_change(&change, repeats)) return NULL;
   if (change.unit == UNIT_MS) whole = comparison->wall_ms;
   if (change.unit == UNIT_PERCENT) whole = 100;
-  change.weight = fabs(change.new - change.old) / whole;
+  change.weight = repeats * fabs(change.new - change.old) / whole;
   struct change *kept = arena_copy(comparison->arena, &change, sizeof change);
   LIST_ADD(comparison->arena, comparison->changes, kept);
   return kept;
@@ -116,7 +126,11 @@ static bool is_installed(const json_t *frame) {
                                text_at(frame, "module"));
 }
 
-static bool is_own(const json_t *frame) { return *text_at(frame, "file") && !is_installed(frame); }
+// Not text that was given to exec, whose file is "<string>".
+static bool is_own(const json_t *frame) {
+  const char *file = text_at(frame, "file");
+  return *file && *file != '<' && !is_installed(frame);
+}
 
 static const char *frame_key(struct arena *arena, const json_t *frame) {
   const char *function = text_at(frame, "function"), *file = text_at(frame, "file");
@@ -129,6 +143,7 @@ static const char *frame_key(struct arena *arena, const json_t *frame) {
 static const char *row_key(struct arena *arena, const struct compared_table *table,
                            const json_t *row) {
   const char *key = text_at(row, table->identity);
+  if (!*key) key = text_at(row, "pool");
   const json_t *stack = json_object_get(row, "stack");
   size_t depth = json_array_size(stack), lead = 0;
   while (lead < depth && !is_own(json_array_get(stack, lead))) lead++;
@@ -142,6 +157,54 @@ static const char *row_key(struct arena *arena, const struct compared_table *tab
       key = arena_printf(arena, "%s %s %s", key, shown++ ? "<" : "at", frame_key(arena, frame));
   }
   return key;
+}
+
+// Which calls are slow enough to get a line varies from run to run, and so does a sample. The
+// counts of allocating lines are compared as allocations.
+static bool has_exact_count(const json_t *line) {
+  const char *kind = text_at(line, "kind");
+  return strcmp(kind, "other") && strcmp(kind, "allocation") &&
+         !json_is_true(json_object_get(line, "estimated"));
+}
+
+static bool says_something_of_line(const struct change *change, const struct pair *pair) {
+  if (change->unit == UNIT_MS) return !isnan(change->old) && !isnan(change->new);
+  return has_exact_count(pair->old ?: pair->new) && has_exact_count(pair->new ?: pair->old);
+}
+
+static double mean_ms(const struct side *side, const json_t *kernel) {
+  bool is_estimated = json_is_true(json_object_get(kernel, "estimated"));
+  return side_number(side, kernel, "time_ms") /
+         side_number(side, kernel, is_estimated ? "count" : "timed");
+}
+
+// An older report has no medians. The mean then serves, where it says more than the total does.
+static void compare_launch_time(struct comparison *comparison, const struct pair *pair) {
+  const struct side *old = comparison->old, *new = comparison->new;
+  double old_count = side_number(old, pair->old, "count");
+  double new_count = side_number(new, pair->new, "count");
+  struct change change = {"kernels",
+                          text_at(pair->new, "name"),
+                          "median_ms",
+                          text_at(pair->new, "api"),
+                          UNIT_MS,
+                          side_number(old, pair->old, "median_ms"),
+                          side_number(new, pair->new, "median_ms"),
+                          .repeats = new_count};
+  if (isnan(change.old + change.new) && old_count != new_count) {
+    change.field = "mean_ms";
+    change.old = mean_ms(old, pair->old);
+    change.new = mean_ms(new, pair->new);
+  }
+  if (isfinite(change.old + change.new)) add_change(comparison, change, 0);
+}
+
+static void compare_steps(struct comparison *comparison) {
+  const json_t *old = json_object_get(comparison->old->json, "steps");
+  const json_t *new = json_object_get(comparison->new->json, "steps");
+  struct change change = {"total", "steps", "step_median_ms", .unit = UNIT_MS,
+                          .repeats = side_number(comparison->new, new, "count")};
+  compare_figure(comparison, change, "median_ms", old, new);
 }
 
 static void compare_table(struct comparison *comparison, const struct compared_table *table) {
@@ -159,10 +222,14 @@ static void compare_table(struct comparison *comparison, const struct compared_t
                               .unit = column->unit,
                               .old = pair->old ? side_number(old, pair->old, column->name) : 0,
                               .new = pair->new ? side_number(new, pair->new, column->name) : 0};
+      if (!strcmp(table->name, "lines") && !says_something_of_line(&change, pair)) continue;
       struct change *kept = add_change(comparison, change, whole);
       if (kept) kept->key = row_key(comparison->arena, table, row);
     }
   }
+  if (strcmp(table->name, "kernels")) return;
+  LIST_EACH (pair, pairs)
+    if (pair->old && pair->new) compare_launch_time(comparison, pair);
 }
 
 static int largest_first(const void *first, const void *second) {
@@ -173,6 +240,7 @@ static int largest_first(const void *first, const void *second) {
 change_list changes_between(struct arena *arena, const struct side *old, const struct side *new) {
   struct comparison comparison = {arena, old, .new = new};
   compare_totals(&comparison);
+  compare_steps(&comparison);
   compare_groups(&comparison);
   for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
     compare_table(&comparison, &tables[i]);

@@ -28,6 +28,13 @@ static void write_json(change_list changes) {
   json_decref(all);
 }
 
+static void write_verdicts(struct arena *arena, const struct side *old, const struct side *new) {
+  const char *before = text_at(json_object_get(old->json, "verdict"), "message");
+  const char *after = text_at(json_object_get(new->json, "verdict"), "message");
+  if (*before && *after && strcmp(before, after))
+    printf("  old: %s\n  new: %s\n", printable(arena, before), printable(arena, after));
+}
+
 static int run(int count, char **paths) {
   if (count != 2) fail("diff takes two paths, OLD and NEW, and was given %d", count);
   struct side old = side_load(paths[0]), new = side_load(paths[1]);
@@ -38,6 +45,7 @@ static int run(int count, char **paths) {
   } else {
     printf("%s change%s from %s to %s\n", changes.count ? count_words(changes.count).text : "No",
            plural(changes.count), printable(&arena, old.path), printable(&arena, new.path));
+    write_verdicts(&arena, &old, &new);
     changes_write_text(stdout, &arena, changes, LINES_PER_TABLE);
   }
   arena_clear(&arena);

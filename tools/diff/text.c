@@ -12,9 +12,12 @@ static const struct section {
     {"findings", "Findings", NULL, "<finding"},
     {"total", "Totals", "<field", NULL},
     {"kernels", "Kernels", "<field", "<kernel"},
+    {"lines", "Lines", "<field", "<call"},
     {"groups", "Groups", NULL, "<group"},
     {"transfers", "Transfers", "<field", "<direction"},
     {"allocations", "Allocations", "<field", "<memory"},
+    {"pooled", "In pools", "<field", "<operator"},
+    {"collectives", "Communication", "<field", "<function"},
     {"calls", "Calls", "<field", "<function"},
     {"ranges", "Ranges", "<field", "<range"},
 };
