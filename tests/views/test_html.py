@@ -3,6 +3,8 @@
 import json
 from html.parser import HTMLParser
 
+import pytest
+
 from harness import line_of, row
 from views.pages import HOSTILE_NAMES, NAMES, SOLVER, page_of
 
@@ -45,8 +47,18 @@ def test_the_page_holds_the_run_and_refers_to_nothing(trace):
     )
 
 
+def test_activity_adds_up_to_the_totals_of_all_processes(trace):
+    run = trace("sh", "-c", f"{SOLVER} 30 && {SOLVER} 50")
+    bins = Page(page_of(run.directory)).data["activity"]
+    assert sum(each["launches"] for each in bins) == pytest.approx(2 * (30 + 50), abs=0.01)
+    wall_ms = sum(each["wall_time_ms"] for each in run.report["processes"])
+    assert sum(each["host_ms"] for each in bins) == pytest.approx(wall_ms, rel=1e-4)
+    busy_ms = sum(each["busy_ms"] for each in run.report["devices"])
+    assert sum(each["busy_ms"] for each in bins) == pytest.approx(busy_ms, rel=0.01)
+
+
 def test_names_cannot_leave_the_data(trace):
     plain = Page(page_of(trace(NAMES, 1).directory))
     hostile = Page(page_of(trace(NAMES, 0, *HOSTILE_NAMES).directory))
     assert hostile.tags == plain.tags
-    assert [kernel["name"] for kernel in hostile.data["kernels"]] == list(HOSTILE_NAMES.values())
+    assert {kernel["name"] for kernel in hostile.data["kernels"]} == set(HOSTILE_NAMES.values())

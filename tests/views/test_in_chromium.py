@@ -13,6 +13,7 @@ from cupti import rig as cupti
 from harness import CACHE, built, line_of, trace_into
 from views.browser import Browser
 from views.pages import HOSTILE_NAMES, NAMES, SOLVER, page_of
+from views.puppets import running_puppet
 from views.timeline import Timeline
 
 pytestmark = pytest.mark.vendor
@@ -45,7 +46,8 @@ def solved(tmp_path_factory):
 
 def test_the_page_shows_the_run(show, solved):
     page = show(solved.directory)
-    assert page.texts("h2")[:3] == ["Findings", "Where the time went", "Memory"]
+    assert page.texts("h1") == [solved.report["verdict"]["message"]]
+    assert page.texts("h2")[:2] == ["Where the time went", "Findings"]
     assert page.texts(".finding .message") == [
         each["message"] for each in solved.report["findings"]
     ]
@@ -57,21 +59,44 @@ def test_the_page_shows_the_run(show, solved):
     assert page.texts(".tip:not([hidden])")[0].startswith("at ")
 
 
+def test_lines_and_their_flame_graph_lead_to_the_line(show, solved):
+    page = show(solved.directory)
+    place = f"solver.c:{line_of('views/solver.c', '// waits')}"
+    page.click("#lines th", "Waiting")
+    assert page.texts("#lines td:first-child .place")[0] == place
+    assert page.texts("#lines td:nth-child(-n+3)")[1:3] == ["clFinish", "60"]
+    page.click("#lines .controls button", "In calls")
+    assert [each for each in page.texts("#lines .flame button") if each.startswith(f"step {place}")]
+    page.point_at("#time .plot")
+    assert page.texts(".tip:not([hidden])")[0].startswith("at ")
+
+
+def test_a_stuck_program_leads_with_its_call(show, tmp_path):
+    with running_puppet(tmp_path / "live") as puppet:
+        puppet.block()
+        puppet.await_report(lambda report: report["verdict"]["bound"] == "stuck")
+        page = show(puppet.directory)
+    assert page.texts("h1")[0].startswith("Stuck: ")
+    assert page.texts("h2")[0] == "Calls that had not returned"
+    place = f"puppet.c:{line_of('views/puppet.c', '// blocks')}"
+    assert page.texts("#in_progress .place")[0] == place
+
+
 def test_the_flame_graph_zooms_and_switches(show, solved):
     def main_at(marker, size):
         return f"main solver.c:{line_of('views/solver.c', marker)} · {size}"
 
     def widths():
-        boxes = "[...document.querySelectorAll('.flame button')]"
+        boxes = "[...document.querySelectorAll('#memory .flame button')]"
         return dict(page.evaluate(f"{boxes}.map(each => [each.textContent, each.offsetWidth])"))
 
     page = show(solved.directory)
     scratch, first = main_at("// scratch", "16.0 MiB"), main_at("// first", "4.00 MiB")
     whole = widths()["all · 24.0 MiB"]
     assert [widths()[scratch], widths()[first]] == pytest.approx([whole * 2 / 3, whole / 6], abs=1)
-    page.click(".flame button", first)
+    page.click("#memory .flame button", first)
     assert widths()[first] == whole and scratch not in widths()
-    page.click(".flame button", "all")
+    page.click("#memory .flame button", "all")
     assert scratch in widths()
     page.click("#memory button", "Leaked")
     assert list(widths())[:2] == ["all · 1.00 MiB", main_at("// leaks", "1.00 MiB")]
@@ -87,7 +112,7 @@ def test_it_follows_the_colour_scheme_and_fits_the_window(show, solved, scheme, 
 
 
 def test_ten_thousand_kernels_sort_and_filter(show, trace):
-    page = show(trace(NAMES, 10_000).directory)
+    page = show(trace(NAMES, 10_000, env={"GPUTRACE_DEVICE_TIME": "off"}).directory)
     names, launches = "#kernels td:first-child", "#kernels td:nth-child(2)"
     assert page.evaluate("document.querySelectorAll('*').length") < 2000
     assert page.texts("#kernels td:last-child")[0] == "–"  # noqa: RUF001
@@ -107,8 +132,12 @@ def test_ten_thousand_kernels_sort_and_filter(show, trace):
 
 def test_names_stay_text(show, trace):
     page = show(trace(NAMES, 0, *HOSTILE_NAMES).directory)
-    assert page.texts("#kernels td:first-child") == list(HOSTILE_NAMES.values())
-    assert "<img src=x" in page.texts("h1")[0]
+    titles = "[...document.querySelectorAll('#kernels summary')].map(each => each.title)"
+    assert sorted(page.evaluate(titles)) == sorted(HOSTILE_NAMES.values())
+    page.click("#kernels summary", "scan")
+    page.wait_for("document.querySelector('#kernels li')")
+    assert page.texts("#kernels li")[0] == "void scan<float>(float*)"
+    assert "<img src=x" in page.texts(".command")[0]
     assert page.evaluate("[window.broken ?? 0, document.images.length]") == [0, 0]
 
 
