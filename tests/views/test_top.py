@@ -96,10 +96,10 @@ def test_it_gives_the_verdict_and_the_line_that_a_thread_is_in(tmp_path):
         time.sleep(1.2)
         stuck = gputrace("top", tmp_path).stdout
     assert re.search(r"Last \d+ s: Bound by the host", idle), idle
-    assert f"{puppet.process.pid} puppet: 100% own code" in idle
+    assert f"puppet[{puppet.process.pid}]: 100% own code" in idle
     assert "Stuck: the program has been in clWaitForEvents" in stuck
     place = rf"block \(puppet.c:{line_of('views/puppet.c', '// blocks')}\)"
-    assert re.search(rf"puppet: 100% waiting; in clWaitForEvents for [\d.]+ s at {place}", stuck)
+    assert re.search(rf": 100% waiting; in clWaitForEvents for [\d.]+ s at {place}", stuck)
 
 
 def test_a_job_gets_a_verdict_of_its_own(tmp_path):

@@ -210,6 +210,8 @@ static void compare_steps(struct comparison *comparison) {
 static void compare_table(struct comparison *comparison, const struct compared_table *table) {
   const struct side *old = comparison->old, *new = comparison->new;
   if (!side_rows(old, table->name) || !side_rows(new, table->name)) return;
+  bool is_lines = !strcmp(table->name, "lines");
+  if (is_lines && (old->lost_a_binary || new->lost_a_binary)) return;
   pair_list pairs = pair_rows(comparison->arena, table, old, new);
   for (const struct column *column = table->columns; column->name; column++) {
     double whole = larger_known(column_sum(old, table->name, column->name),
@@ -222,7 +224,7 @@ static void compare_table(struct comparison *comparison, const struct compared_t
                               .unit = column->unit,
                               .old = pair->old ? side_number(old, pair->old, column->name) : 0,
                               .new = pair->new ? side_number(new, pair->new, column->name) : 0};
-      if (!strcmp(table->name, "lines") && !says_something_of_line(&change, pair)) continue;
+      if (is_lines && !says_something_of_line(&change, pair)) continue;
       struct change *kept = add_change(comparison, change, whole);
       if (kept) kept->key = row_key(comparison->arena, table, row);
     }

@@ -7,12 +7,17 @@
 #include "report/support/map.h"
 #include "report/support/words.h"
 
-enum likeness { CALLERS, LINES, FIGURES, SIZE_OF_ONE, LIKENESS_COUNT };
+// ALL_LINES is that of all the rows of a shape: where it is the same, no edit has moved them.
+enum likeness { CALLERS, LINES, ALL_LINES, FIGURES, SIZE_OF_ONE, LIKENESS_COUNT };
 
 // The surest first. What is left of a shape at the end pairs up in the order of its lines.
-static const unsigned passes[] = {
-    1 << LINES | 1 << FIGURES, 1 << FIGURES, 1 << LINES | 1 << SIZE_OF_ONE,
-    1 << SIZE_OF_ONE,          1 << LINES,   0};
+static const unsigned passes[] = {1 << LINES | 1 << FIGURES,
+                                  1 << LINES | 1 << ALL_LINES | 1 << SIZE_OF_ONE,
+                                  1 << FIGURES,
+                                  1 << LINES | 1 << SIZE_OF_ONE,
+                                  1 << SIZE_OF_ONE,
+                                  1 << LINES,
+                                  0};
 // Where a binary has been replaced, its stacks have no names, and only the figures are left.
 static const unsigned blind_passes[] = {1 << FIGURES | 1 << SIZE_OF_ONE, 1 << SIZE_OF_ONE};
 
@@ -62,6 +67,21 @@ static int earlier_line_first(const void *first, const void *second) {
   return descending(b->line_sum, a->line_sum);
 }
 
+static void sum_lines_by_shape(entry_list entries) {
+  struct map firsts = {0};
+  LIST_EACH (entry, entries) {
+    uint64_t shape = hash_pair(entry->names, entry->likeness[CALLERS]);
+    struct entry *first = map_get(&firsts, shape) ?: entry;
+    if (!map_put(&firsts, shape, first)) out_of_memory();
+    first->likeness[ALL_LINES] += entry->likeness[LINES];
+  }
+  LIST_EACH (entry, entries) {
+    const struct entry *first = map_get(&firsts, hash_pair(entry->names, entry->likeness[CALLERS]));
+    entry->likeness[ALL_LINES] = first->likeness[ALL_LINES];
+  }
+  map_clear(&firsts);
+}
+
 static entry_list entries_of(struct arena *arena, const struct compared_table *table,
                              const struct side *side) {
   entry_list entries = {0};
@@ -71,6 +91,7 @@ static entry_list entries_of(struct arena *arena, const struct compared_table *t
     struct entry entry = entry_of(table, side, row);
     LIST_ADD(arena, entries, arena_copy(arena, &entry, sizeof entry));
   }
+  sum_lines_by_shape(entries);
   LIST_SORT(entries, earlier_line_first);
   return entries;
 }

@@ -4,6 +4,7 @@
 
 #include "report/findings/findings.h"
 #include "report/support/numbers.h"
+#include "report/writers/host_words.h"
 #include "report/writers/page.h"
 
 enum { MOST_THREADS = 4, PROCESS_INDENT = 4 };
@@ -48,12 +49,9 @@ static const char *whereabouts(struct arena *arena, const struct report *report,
       return arena_printf(arena, "; in %s for %s%s", call->name, time_words(call->for_ms).text,
                           place_words(arena, call->stack));
   if (!thread->process->samples) return "";
-  LIST_EACH (seen, thread->process->samples->latest) {
-    if (seen->tid != thread->tid) continue;
-    const char *doing = seen->at.call ? arena_printf(arena, "in %s", seen->at.call)
-                                      : host_state_words(seen->at.state);
-    return arena_printf(arena, "; last seen %s%s", doing, place_words(arena, seen->at.stack));
-  }
+  LIST_EACH (seen, thread->process->samples->latest)
+    if (seen->tid == thread->tid)
+      return arena_printf(arena, "; last seen %s", host_position_words(arena, &seen->at));
   return "";
 }
 
@@ -62,8 +60,9 @@ static const char *thread_words(struct arena *arena, const struct report *report
   enum time_part main_part = 0;
   for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
     if (thread->part_ms[part] > thread->part_ms[main_part]) main_part = part;
-  return arena_printf(arena, "%d %s: %.0f%% %s%s", thread->tid, thread->name,
-                      100 * thread->part_ms[main_part] / thread->wall_ms, time_part_name(main_part),
+  return arena_printf(arena, "%s[%d]: %.0f%% %s%s", thread->name, thread->tid,
+                      100 * thread->part_ms[main_part] / thread->wall_ms,
+                      main_part == TIME_OWN_CODE ? "own code" : time_part_name(main_part),
                       whereabouts(arena, report, thread));
 }
 

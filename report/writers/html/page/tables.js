@@ -19,7 +19,7 @@ function shareColumn(label, key, words, rows) {
   const whole = sum(rows, reader(key));
   return numberColumn(label, key, (value, row) => [
     words(value, row),
-    words(value, row) && element("span.share", { title: shareWords(ratio(value, whole)) },
+    element(value > 0 ? "span.share" : "span.share.empty", { title: shareWords(ratio(value, whole)) },
       element("i", { style: `width:${100 * ratio(value, whole)}%` })),
   ]);
 }

@@ -28,6 +28,7 @@ function activityCard() {
   const causes = bins[0].cause_ms.map((_, i) => ({ name: report.time_parts[i],
     colour: PART_COLOURS[i], value: (bin) => ratio(bin.cause_ms[i], bin.host_ms) }));
   const perSecond = (key) => (bin) => (1000 * bin[key]) / (bin.to - bin.from);
+  const fastest = most(bins, perSecond("launches"));
   const used = (part) => bins.some((bin) => part.value(bin) > 0);
   const lanes = [
     { name: "device", parts: [
@@ -42,7 +43,9 @@ function activityCard() {
   return card("Over time", activityPlot(bins, lanes, !isWindow && report.steady),
     colourKey(lanes.flatMap((lane) => lane.parts)),
     caption("Where its lane is empty, the device is idle, and the host is in its own code or in " +
-            "other calls.", kernelsEstimated && " Device time is estimated from a sample."));
+            "other calls.",
+      fastest > 0 && ` Launches reach ${unitWords.per_second(fastest)}.`,
+      kernelsEstimated && " Device time is estimated from a sample."));
 }
 
 function timeSection() {
@@ -64,16 +67,17 @@ const lineTime = report.places.some((row) => row[LINE_TIME] > 0) ? LINE_TIME : "
 
 function linesCard() {
   const rows = report.places;
-  const time = (label, key, flag) => ({ ...shareColumn(label, key,
-    (ms, row) => (ms === 0 ? "" : about(timeWords, flag)(ms, row)), rows), first: key === lineTime });
+  const has = (key) => rows.some((row) => row[key] > 0);
+  const words = (flag) => (ms, row) => (ms === 0 ? "" : about(timeWords, flag)(ms, row));
+  const time = (label, key, flag) =>
+    has(key) && { ...shareColumn(label, key, words(flag), rows), first: key === lineTime };
   return tableCard("By line", rows, [
     stackColumn("Where", true),
     textColumn("Call", "name", "code"),
     numberColumn("Calls", "count", about(countWords, "guessed")),
-    rows.some((row) => row.bytes) &&
-      numberColumn("Bytes", "bytes", (bytes) => (bytes ? bytesWords(bytes) : "")),
+    has("bytes") && numberColumn("Bytes", "bytes", (bytes) => (bytes ? bytesWords(bytes) : "")),
     time("In the call", "host_ms", "guessed"),
-    numberColumn("Waiting", "waiting_ms", (ms) => (ms === 0 ? "" : timeWords(ms))),
+    has("waiting_ms") && numberColumn("Waiting", "waiting_ms", words("guessed")),
     time("On the device", "device_ms", "estimated"),
     time("Idle before", "idle_ms", "estimated"),
   ], caption("Waiting is the part of a call spent behind earlier commands. Idle before is the " +
