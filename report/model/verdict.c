@@ -32,6 +32,18 @@ static struct phase whole_run(const struct report *report) {
   return phase;
 }
 
+// The time in a small copy's call is its round trip, whatever the bandwidth.
+static double share_of_small_copies(const struct report *report) {
+  double small_ms = 0, all_ms = 0;
+  LIST_EACH (site, report->sites) {
+    if (site->kind != SITE_TRANSFER) continue;
+    double own_ms = site->times.host_ms - larger(site->times.waiting_ms, 0);
+    all_ms += own_ms;
+    if (site->traits & SITE_SMALL) small_ms += own_ms;
+  }
+  return all_ms > 0 ? small_ms / all_ms : 0;
+}
+
 static void share_out(struct judgement *judgement) {
   const struct phase *phase = &judgement->phase;
   double *share = judgement->share, host[CAUSE_COUNT];
@@ -50,9 +62,12 @@ static void share_out(struct judgement *judgement) {
   left -= share[BOUND_COMPILING] = smaller(host[CAUSE_COMPILING] + preparing, left);
   left -= share[BOUND_ALLOCATING] = smaller(host[CAUSE_ALLOCATING], left);
   double copying_on_host = clamped(host[CAUSE_COPYING] - copying_on_device, 0, left);
+  double round_trips = copying_on_host * share_of_small_copies(judgement->report);
+  copying_on_host -= round_trips;
   share[BOUND_TRANSFERS] = copying_on_device + copying_on_host;
   share[BOUND_HOST] = left - copying_on_host;
-  judgement->waiting_idle = clamped(host[CAUSE_WAITING] - active - preparing, 0, share[BOUND_HOST]);
+  judgement->waiting_idle = clamped(
+      larger(host[CAUSE_WAITING] - active - preparing, 0) + round_trips, 0, share[BOUND_HOST]);
 }
 
 static struct words share_words(double share) {
@@ -107,7 +122,7 @@ static const char *host_words(const struct judgement *judgement) {
   if (!(judgement->phase.device_ms > 0))
     return arena_printf(arena, "Bound by the host (%s), it seems, for %s of %s.", why,
                         share_words(judgement->share[BOUND_HOST]).text, judgement->of);
-  return arena_printf(arena, "Bound by the host (%s): the device was idle for %s of %s.", why,
+  return arena_printf(arena, "Bound by the host (%s): the device idled %s of %s.", why,
                       share_words(judgement->idle).text, judgement->of);
 }
 

@@ -81,7 +81,8 @@ static const char *heading_of(const struct table *table, size_t column) {
 
 // The end of a long qualified name says most.
 static const char *last_names(const char *function, size_t columns) {
-  for (const char *colons; text_width(function) > columns && (colons = strstr(function, "::"));)
+  for (const char *colons; text_width(function) > columns && (colons = strstr(function, "::")) &&
+                           !memchr(function, '<', (size_t)(colons - function));)
     function = colons + 2;
   return function;
 }

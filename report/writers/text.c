@@ -43,13 +43,9 @@ static const char *processes_words(const struct page *page, const struct report 
 static void write_title(const struct page *page, const struct report *report) {
   enum { FRAME = PAGE_INDENT + sizeof " ()" - 1, COMMAND_LEAST = 4 };
   if (!report->processes.count) return;
-  const char *verdict = arena_printf(page->arena, "gputrace: %s", report->verdict.message);
-  if (text_width(printable(page->arena, verdict)) <= PAGE_WIDTH) {
-    page_put(page, STYLE_BOLD, verdict);
-    fputc('\n', page->out);
-  } else {
-    page_wrap(page, 0, PAGE_INDENT, verdict);
-  }
+  // Never wrapped, so that a script can take it as the first line.
+  page_put(page, STYLE_BOLD, arena_printf(page->arena, "gputrace: %s", report->verdict.message));
+  fputc('\n', page->out);
   if (report->verdict.detail) page_paragraph(page, "%s", report->verdict.detail);
   const struct process_row *first = report->processes.rows[0];
   const char *about =

@@ -71,8 +71,10 @@ void text_live(const struct page *page, const struct report *report, size_t limi
   table_print(&table, quota.omitted);
 }
 
-// Where kernels of different programs share a name, their row alone would mislead.
-static void note_programs(const struct page *page, const struct kernel_row *kernel) {
+// Where kernels of different programs share a name and one is much slower, their row alone would
+// mislead.
+static void note_programs(const struct page *page, const struct kernel_row *kernel,
+                          double least_ms) {
   uint64_t program = kernel->variants.count ? kernel->variants.rows[0]->program : 0, count = 0;
   double time_ms = 0;
   LIST_EACH (variant, kernel->variants) {
@@ -80,7 +82,9 @@ static void note_programs(const struct page *page, const struct kernel_row *kern
     count += variant->count;
     time_ms += variant->time_ms;
   }
-  if (program && count < kernel->count && time_ms > 0)
+  double others_ms = kernel->time_ms - time_ms, others = (double)(kernel->count - count);
+  if (program && others > 0 && time_ms / (double)count > 2 * others_ms / others &&
+      time_ms >= least_ms)
     page_paragraph(page, "%s is in several programs. That of %s launch%s took %s of its time.",
                    kernel->short_name, count_words((double)count).text, count == 1 ? "" : "es",
                    percent_words(100 * time_ms / kernel->time_ms).text);
@@ -125,7 +129,7 @@ void text_kernels(const struct page *page, const struct report *report, size_t l
   }
   table_print(&table, quota.omitted);
   for (size_t i = 0; limit >= LEAST_ROWS_WITH_NOTES && i < limit && i < report->kernels.count; i++)
-    note_programs(page, report->kernels.rows[i]);
+    note_programs(page, report->kernels.rows[i], report->totals.kernels.time_ms / 20);
 }
 
 static double property_of(const struct device_row *device, enum device_property property) {
