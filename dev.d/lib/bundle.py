@@ -37,7 +37,10 @@ def use_hosts_terminfo(environment: Path, library: Path) -> None:
     )
     if not count or len(content) != library.stat().st_size:
         sys.exit(f"{library}: found no room for the terminfo directories")
-    library.write_bytes(content)
+    # It also looks for xterm in 78/, where Linux systems have x/. The new format is as long.
+    if b"/%02x/%s\0" not in content:
+        sys.exit(f"{library}: found no format for a terminfo entry's path")
+    library.write_bytes(content.replace(b"/%02x/%s\0", b"/%-1c/%s\0"))
 
 
 def bundle(environment: Path, tree: Path) -> None:
