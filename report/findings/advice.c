@@ -246,7 +246,7 @@ static const struct dialect *framework_marked(const char *file, const char *modu
 // The one nearest to the user's line, since frameworks are built on one another.
 static const struct dialect *framework_of(const char *function, const struct stack *stack) {
   if (!stack || !stack->depth) return NULL;
-  for (size_t i = stack_has_own_line(stack) ? stack->lead : stack->depth; i--;) {
+  for (size_t i = stack_has_own_line(stack) ? stack->lead + 1 : stack->depth; i--;) {
     const struct dialect *found =
         framework_marked(stack->frames[i]->file, stack->frames[i]->module);
     if (found) return found;

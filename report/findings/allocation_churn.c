@@ -17,7 +17,10 @@ static bool judge(const struct report *report, struct suspect *suspect) {
   if (count < (slow ? FEW : MANY) || count < LEAST_TURNOVER * (double)suspect->tally) return false;
   double gain_ms =
       gain_without_ms(report, CAUSE_ALLOCATING, &(struct call_times){.own_ms = finding->time_ms});
-  return judge_gain(report, finding, gain_ms, finding->count * allocate_and_free_ms);
+  // That common, it is in the inner loop, and worth a note however slow this device is.
+  double launches = (double)report->totals.kernels.submitted;
+  return judge_gain(report, finding, gain_ms, finding->count * allocate_and_free_ms) ||
+         (launches > 0 && finding->count >= launches / 20);
 }
 
 static void describe(struct report *report, struct suspect *suspect) {

@@ -27,6 +27,13 @@ static bool piled_up_unused(const struct report *report, const struct allocation
          per_process(report, row->leaked_count) >= PILE;
 }
 
+// A profile of version 1 has only the times of a row's first allocation and its last.
+static bool seems_to_have_grown(const struct report *report, const struct allocation_row *row) {
+  return !(report->processes.rows[0]->features & FEATURE_HISTORY) && row->leaked_count >= 3 &&
+         row->most_live_count >= 3 &&
+         row->run_share * report->totals.wall_ms >= working_ms(report) / 2;
+}
+
 static const char *fate_words(const struct allocation_row *row, double count) {
   if (2 * row->leaked_count >= count) return "was never freed";
   return 2 * row->live_count >= count ? "is still held" : "was freed only at the end";
@@ -108,7 +115,7 @@ void find_leak(struct report *report) {
   struct leftovers own = {{"leak", SEVERITY_NOTE, .time_ms = NAN}, NULL}, pooled = own;
   LIST_EACH (row, report->allocations) {
     if (pools_explain(report, row->stack)) continue;
-    if (!grows(report, row) && !piled_up_unused(report, row)) {
+    if (!grows(report, row) && !piled_up_unused(report, row) && !seems_to_have_grown(report, row)) {
       if (row->leaked_count) add_leftover(report, row->stack->keeps_pool ? &pooled : &own, row);
       continue;
     }

@@ -1,7 +1,7 @@
 """Each finding's predicted saving, beside what its mended twin really saves.
 
-savings.py [RUNS] [API...]. The prediction is the middle of `saving_ms` in a traced run of the fault.
-The real saving is the difference between untraced runs of the two. Each is a median of RUNS.
+savings.py [RUNS] [API...]. The prediction is the middle of `saving_ms` in a traced run. The real
+saving is the difference between untraced runs of the fault and its twin. Each is a median of RUNS.
 """
 
 import statistics
@@ -14,8 +14,20 @@ from harness import built, run, trace_into
 
 TOLERANCE = 0.3
 # The faults whose twins do the same work in less time, and more mixes of waiting and host work.
-MEASURED = """allocation_churn small_copies scalar_reads round_trip wait_per_launch idle_device
-    recompilation variant_builds no_native_code launch_shape slowdown hot_queries""".split()
+MEASURED = [
+    "allocation_churn",
+    "small_copies",
+    "scalar_reads",
+    "round_trip",
+    "wait_per_launch",
+    "idle_device",
+    "recompilation",
+    "variant_builds",
+    "no_native_code",
+    "launch_shape",
+    "slowdown",
+    "hot_queries",
+]
 WAITS = ["wait_for_long_kernels", "wait_for_short_kernels"]
 
 

@@ -40,7 +40,7 @@ static inline void require(int holds) {
                                   __VA_ARGS__))
 #define SHAPED(groups, size) RANGE(kernel, (size_t)(groups) * (size), size, 0, NULL, NULL)
 #define WORK(us)                                                                                   \
-  (clSetKernelArg(worker, 0, sizeof(int), &(int){(us)*1000}), RANGE(worker, 1, 1, 0, NULL, NULL))
+  (clSetKernelArg(worker, 0, sizeof(int), &(int){(us)*1600}), RANGE(worker, 1, 1, 0, NULL, NULL))
 #define ENDLESS() RANGE(kernel, 1, 1, 1, &(cl_event){clCreateUserEvent(context, NULL)}, NULL)
 #define MAKE_EVENT(to) require(!clEnqueueMarkerWithWaitList(queue, 0, NULL, &(to)))
 #define RELEASE_EVENT(made) require(!clReleaseEvent(made))

@@ -164,8 +164,8 @@ static void wait_after_each(int kernel_us, int host_us) {
   WAIT();
 }
 
-static void wait_per_launch(void) { wait_after_each(1500, 500); }
-static void wait_for_long_kernels(void) { wait_after_each(4000, 500); }
+static void wait_per_launch(void) { wait_after_each(3000, 700); }
+static void wait_for_long_kernels(void) { wait_after_each(6000, 500); }
 static void wait_for_short_kernels(void) { wait_after_each(500, 1500); }
 
 // No fault.

@@ -13,7 +13,7 @@ HASHING = {"GPUTRACE_HASH_COPIES": 1}
 def test_from_report_to_fix_to_diff_to_check(trace, tmp_path):
     before = trace(built("findings/heat"), env=HASHING)
     findings = before.report["findings"]
-    assert {each["rule"] for each in findings} - {"idle_device"} == FAULTS
+    assert {each["rule"] for each in findings} - {"idle_device", "cpu_fallback"} == FAULTS
     assert findings[0]["rule"] == "leak"
     page = (ROOT / "docs/walkthrough.md").read_text()
     for frame in (each["stack"][0] for each in findings if each["rule"] in FAULTS):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness import gputrace, report_of
+from harness import built, gputrace, report_of
 
 PEAK = (2 << 20) + 8192
 
@@ -66,7 +66,7 @@ def test_a_group_is_a_key(workload):
         ("leak", "Failed-Call, LEAK,", 1),
         ("leak", "failed_call", 0),
         ("unfinished", "unfinished", 1),
-        ("", "gaps", 1),  # the test driver has no device times
+        ("", "gaps", 1),  # there is no CUPTI
     ],
 )
 def test_fail_on(workload, ending, rules, status):
@@ -188,9 +188,7 @@ def test_a_baseline_that_is_not_ours(workload, tmp_path, content, cause):
         ("--max host_waits=1.5", "a whole number"),
         ("--max host_waits=nan", "a whole number"),
         ("--max host_wait_time_ms=inf", "a time"),
-        ("--max host_waits=9 --max total_execution_time_ms=5", "not measured"),
         ("--fail-on repeated_upload", "--hash-copies"),
-        ("--fail-on idle_device", "no device times"),
         ("--group mine=( --max mine=1", "mine"),
         ("--tolerance 5 --max host_waits=1", "needs --baseline"),
         ("--baseline . --tolerance much", "a percentage"),
@@ -199,6 +197,19 @@ def test_a_baseline_that_is_not_ours(workload, tmp_path, content, cause):
 )
 def test_bad_conditions(workload, flags, cause):
     assert_refused(check(workload(), *flags.split()), cause)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--max host_waits=9 --max total_execution_time_ms=5", "not measured"),
+        ("--fail-on idle_device", "no device times"),
+        ("--fail-on launch_shape", "no device times"),
+    ],
+)
+def test_what_was_not_measured_is_never_a_pass(trace, flags, cause):
+    traced = trace(built("gate/workload"), 1, 1, env={"GPUTRACE_DEVICE_TIME": "off"})
+    assert_refused(check(traced.directory, *flags.split()), cause)
 
 
 def test_no_profile_is_never_a_pass(tmp_path):

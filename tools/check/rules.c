@@ -25,8 +25,15 @@ static void judge_unfinished(struct verdict *verdict) {
 // A rule that had nothing to go on has not passed.
 static void require_evidence(const struct report *report, const char *rule) {
   const struct work_totals *kernels = &report->totals.kernels;
-  if (!strcmp(rule, "idle_device") && kernels->submitted && !kernels->timed)
-    fail("idle_device cannot be checked: this run has no device times");
+  bool needs_times = !strcmp(rule, "idle_device") || !strcmp(rule, "launch_shape");
+  if (needs_times && kernels->submitted && !(kernels->timed || kernels->time_ms > 0))
+    fail("%s cannot be checked: this run has no device times", rule);
+  static const char *const newer[] = {"idle_device",  "object_leak", "hang",    "placement",
+                                      "launch_shape", "round_trip",  "slowdown"};
+  LIST_EACH (process, report->processes)
+    for (size_t i = 0; i < sizeof newer / sizeof *newer; i++)
+      if (!(process->features & FEATURE_HISTORY) && !strcmp(rule, newer[i]))
+        fail("%s cannot be checked: a profile of format 1 lacks what it needs; trace again", rule);
   LIST_EACH (process, report->processes)
     if (!strcmp(rule, "repeated_upload") && !(process->flags & PROFILE_HASHED_COPIES))
       fail(
