@@ -1,4 +1,5 @@
 // A call that has not returned for seconds, and what it waits for where that is known.
+#include "report/findings/rank_hang.h"
 #include "report/findings/rules.h"
 #include "report/findings/suspects.h"
 #include "report/writers/page.h"
@@ -16,6 +17,7 @@ static const struct clue_row *unset_user_event(const struct report *report,
 }
 
 static bool hangs(const struct report *report, const struct in_progress_row *call) {
+  if (standstill_of_run(report, call->process->run_index)) return false; // see find_rank_hang
   return call->is_stuck ||
          (call->process->state == PROCESS_UNFINISHED &&
           call->for_ms >= LEAST_MS_BEHIND_USER_EVENT && unset_user_event(report, call));
@@ -73,6 +75,7 @@ static void describe(struct report *report, struct suspect *suspect) {
 
 void find_hang(struct report *report) {
   struct suspects suspects = {report, "hang", judge, .describe = describe};
+  find_rank_hang(report);
   LIST_EACH (call, report->in_progress)
     if (hangs(report, call))
       suspects_add(&suspects,

@@ -6,9 +6,16 @@
 
 enum { LEAST_MS = 20, LEAST_CALLS = 20, LEAST_COPIES = 4, LEAST_BUILDS = 3, LEAST_BUILD_MS = 500 };
 
+// Some drivers compile when a program is asked for its binary.
+static enum site_kind kind_of(const struct site_row *site) {
+  bool is_of_a_build =
+      strstr(site->function, "GetProgram") || strstr(site->function, "NativeBinary");
+  return site->kind == SITE_OTHER && is_of_a_build ? SITE_COMPILE : site->kind;
+}
+
 static bool judge(const struct report *report, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
-  enum site_kind kind = ((const struct site_row *)suspect->row)->kind;
+  enum site_kind kind = kind_of(suspect->row);
   enum time_cause cause = kind == SITE_TRANSFER  ? CAUSE_COPYING
                           : kind == SITE_COMPILE ? CAUSE_COMPILING
                                                  : CAUSE_COUNT;
@@ -49,8 +56,8 @@ static void describe(struct report *report, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
   const struct site_row *site = suspect->row;
   finding->time_ms = suspect->times.own_ms + suspect->times.queued_ms;
-  const char *what = site->kind == SITE_COMPILE
-                         ? arena_printf(arena, "build%s", plural(finding->count))
+  const char *what = kind_of(site) == SITE_COMPILE
+                         ? arena_printf(arena, "call%s", plural(finding->count))
                          : "slow calls";
   if (site->kind == SITE_TRANSFER)
     what = arena_printf(arena, "%s transfers of %s on average", direction_name(site->direction),
@@ -62,7 +69,7 @@ static void describe(struct report *report, struct suspect *suspect) {
       count_words(finding->count).text, what);
   if (site->kind == SITE_TRANSFER)
     finding->advice = advice_on_copies(report, site->direction);
-  else if (site->kind == SITE_COMPILE)
+  else if (kind_of(site) == SITE_COMPILE)
     finding->advice = "If a second run is no faster, keep the built binaries between runs, or "
                       "build on several threads.";
   else if (strstr(suspect->function, "Get") || strstr(suspect->function, "Query"))
@@ -73,8 +80,12 @@ static void describe(struct report *report, struct suspect *suspect) {
 
 void find_hot_spot(struct report *report) {
   struct suspects suspects = {report, "hot_spot", judge, .describe = describe};
-  LIST_EACH (site, report->sites)
-    if (site->kind == SITE_TRANSFER || site->kind == SITE_COMPILE || site->kind == SITE_OTHER)
-      suspects_add_site(&suspects, site);
+  LIST_EACH (site, report->sites) {
+    enum site_kind kind = kind_of(site);
+    struct suspect suspect = suspect_of_site(site);
+    if (kind == SITE_COMPILE) suspect.function = "Building";
+    if (kind == SITE_TRANSFER || kind == SITE_COMPILE || kind == SITE_OTHER)
+      suspects_add(&suspects, suspect);
+  }
   suspects_report(&suspects);
 }

@@ -73,6 +73,10 @@ static late_places late_places_of(struct report *report, double idle_ms) {
     place->count += site->count;
   }
   map_clear(&by_place);
+  // Lines are counted over the whole run, so what is left of start-up is spread over them.
+  double sum_ms = 0;
+  LIST_EACH (place, places) sum_ms += place->late_ms;
+  LIST_EACH (place, places) place->late_ms *= smaller(idle_ms / sum_ms, 1);
   LIST_SORT(places, latest_first);
   return places;
 }
@@ -82,11 +86,12 @@ static const char *places_words(struct arena *arena, late_places places) {
   for (size_t i = 0; i < places.count && i < PLACES_NAMED; i++) {
     const struct late_place *place = places.rows[i];
     if (place->late_ms < places.rows[0]->late_ms / 5) break;
-    words = arena_printf(arena, "%s%s %s before %s at %s", words, i ? ";" : " It waited",
+    words = arena_printf(arena, "%s%s %s before %s at %s", words, i ? ";" : " It waited about",
                          time_words(place->late_ms).text, place->site->function,
                          stack_words(arena, place->site->stack));
     const struct site_row *before = place->site->before;
-    if (!i && before && stack_place(before->stack) != stack_place(place->site->stack))
+    if (!i && places.count == 1 && before &&
+        stack_place(before->stack) != stack_place(place->site->stack))
       words = arena_printf(arena, "%s, after %s at %s", words, before->function,
                            stack_words(arena, before->stack));
   }
@@ -102,6 +107,14 @@ static double explained_ms(const struct report *report) {
          !strcmp(finding->rule, "small_copies") || !strcmp(finding->rule, "slowdown")))
       sum_ms += finding->saving_ms[1];
   return sum_ms;
+}
+
+// Anything that a framework does but load data.
+static bool is_frameworks_own_work(const struct stack *stack) {
+  if (!framework_name(NULL, stack)) return false;
+  for (size_t i = 0; i < stack->lead; i++)
+    if (stack->frames[i]->file && strstr(stack->frames[i]->file, "/data")) return false;
+  return true;
 }
 
 void find_idle_device(struct report *report) {
@@ -142,6 +155,7 @@ void find_idle_device(struct report *report) {
                                                                : "in its own code, most often",
                          host_position_words(arena, &cause.at));
     is_stage |= cause.at.state != HOST_RUNNING && cause.at.state != HOST_RUNNABLE;
+    is_stage &= !is_frameworks_own_work(cause.at.stack);
     if (stack_has_own_line(cause.at.stack)) finding.stack = cause.at.stack;
     // The program is not to blame for a crowded host.
     if (cause.at.state == HOST_RUNNABLE) finding.severity = SEVERITY_NOTE;

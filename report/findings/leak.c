@@ -94,13 +94,22 @@ static void note_pools(struct report *report, struct leftovers *left) {
   struct finding *finding = &left->finding;
   if (finding->bytes < LEAST_POOL_BYTES) return;
   finding->is_intended = true;
-  finding->message = arena_printf(
-      &report->arena,
-      "%s in %s allocation%s was kept until exit by a runtime's pool; it did not grow.",
-      bytes_words(finding->bytes).text, count_words(finding->count).text, plural(finding->count));
+  finding->message = arena_printf(&report->arena,
+                                  "%s in %s allocation%s was kept until exit by a runtime's pool "
+                                  "or a package; it did not grow.",
+                                  bytes_words(finding->bytes).text,
+                                  count_words(finding->count).text, plural(finding->count));
   finding->advice = "Change nothing, unless it is more than the program should need: then look for "
                     "objects that outlive their use.";
   finding_add(report, finding);
+}
+
+// A Python package that allocates for its caller also decides when to free, and seldom does at
+// exit.
+static bool is_kept_for_the_user(const struct stack *stack) {
+  for (size_t i = 0; i < stack->lead; i++)
+    if (stack->frames[i]->is_script && stack->frames[i]->is_installed) return true;
+  return stack->keeps_pool;
 }
 
 // A program that gives up skips its clean-up, with its buffers still in use.
@@ -116,7 +125,8 @@ void find_leak(struct report *report) {
   LIST_EACH (row, report->allocations) {
     if (pools_explain(report, row->stack)) continue;
     if (!grows(report, row) && !piled_up_unused(report, row) && !seems_to_have_grown(report, row)) {
-      if (row->leaked_count) add_leftover(report, row->stack->keeps_pool ? &pooled : &own, row);
+      if (row->leaked_count)
+        add_leftover(report, is_kept_for_the_user(row->stack) ? &pooled : &own, row);
       continue;
     }
     const struct growth_row *growth = growth_of(report, row);
@@ -131,5 +141,5 @@ void find_leak(struct report *report) {
   find_pool_leak(report);
   if (!any_exited_cleanly(report)) return;
   note_leftovers(report, &own);
-  note_pools(report, &pooled);
+  if (!report->pools.pools.count) note_pools(report, &pooled); // those books say more
 }

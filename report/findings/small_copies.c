@@ -5,6 +5,17 @@
 #include "report/findings/rules.h"
 #include "report/support/words.h"
 
+enum { LARGEST_SCALARS = 1 << 10 };
+
+// More than a few numbers, read at most once a launch, is the result that the host asked for.
+static bool judge(const struct report *report, struct suspect *suspect) {
+  const struct finding *finding = &suspect->finding;
+  bool is_result = suspect->variant == WORK_DEVICE_TO_HOST &&
+                   mean_bytes(finding) > LARGEST_SCALARS &&
+                   finding->count <= (double)report->totals.kernels.submitted;
+  return !is_result && judge_round_trips(report, suspect);
+}
+
 static const char *cost_words(struct arena *arena, const struct call_times *times) {
   const char *own =
       arena_printf(arena, "the copies took %s", time_words(times->own_ms + times->queued_ms).text);
@@ -35,7 +46,7 @@ static void describe(struct report *report, struct suspect *suspect) {
 }
 
 void find_small_copies(struct report *report) {
-  struct suspects suspects = {report, "small_copies", judge_round_trips, .describe = describe};
+  struct suspects suspects = {report, "small_copies", judge, .describe = describe};
   struct map overlaps = overlaps_by_site(report);
   LIST_EACH (site, report->sites)
     if (site->kind == SITE_TRANSFER && is_copy(site->direction) && site->traits & SITE_SMALL)

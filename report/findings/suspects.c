@@ -1,5 +1,6 @@
 #include "report/findings/suspects.h"
 
+#include "report/findings/advice.h"
 #include "report/support/hash.h"
 #include "report/support/words.h"
 
@@ -102,10 +103,22 @@ const char *calling_library(const struct stack *stack) {
   return module && module != stack_lead(stack)->module ? base_name(module) : NULL;
 }
 
+// The installed Python package that the user's line calls, unless the advice already speaks of it.
+static const char *calling_package(struct arena *arena, const struct stack *stack) {
+  if (!stack_has_own_line(stack) || !stack->lead) return NULL;
+  const struct frame *callee = stack->frames[stack->lead - 1];
+  const char *name = callee->is_script && callee->file ? strstr(callee->file, "-packages/") : NULL;
+  if (!name || framework_name(NULL, &(struct stack){.depth = 1, .frames = &callee})) return NULL;
+  name += strlen("-packages/");
+  return arena_printf(arena, "%.*s, at %s:%u", (int)strcspn(name, "/"), name,
+                      base_name(callee->file), callee->line);
+}
+
 static void report_one(struct suspects *suspects, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
   suspects->describe(suspects->report, suspect);
-  const char *library = calling_library(finding->stack);
+  const char *library =
+      calling_library(finding->stack) ?: calling_package(&suspects->report->arena, finding->stack);
   if (library)
     finding->message = arena_printf(&suspects->report->arena, "%s The call is inside %s.",
                                     finding->message, library);

@@ -1,0 +1,8 @@
+// The part of `hang` that compares ranks.
+#pragma once
+
+#include "report/model/standstill.h"
+
+// Adds one finding for each job that stands still. It speaks for all calls in progress in that job:
+// see standstill_of_run.
+void find_rank_hang(struct report *report);
