@@ -74,6 +74,7 @@ EXPORTED cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uin
     if (function && is_only_layer) skip_the_loader(function, i, table[i]);
     if (function) table[i] = function_substitute(function, table[i]);
   }
+  linker_apply_pins();
   const cl_icd_dispatch *none = NULL;
   atomic_compare_exchange_strong(&below_layer, &none, target);
   *count_ret = count;

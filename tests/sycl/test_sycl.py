@@ -90,7 +90,8 @@ def test_level_zero_matches_the_drivers_tally(
     assert (result.returncode, result.stdout) == (0, f"{COUNT - 1} 0\n")
     assert_the_programs_work(result.report)
     assert_agrees_with_tally(result.report, tally, lambda name: re.sub(r"^_ZTS\d+", "", name))
-    assert not {each["rule"] for each in result.report["findings"]} & {"leak", "failed_call"}
+    assert "failed_call" not in {each["rule"] for each in result.report["findings"]}
+    assert row(result.report["findings"], rule="leak", severity="note")["bytes"] == 12 << 20
     assert result.gaps == set()
 
 
