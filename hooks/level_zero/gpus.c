@@ -43,12 +43,19 @@ static void note_listed(ze_device_handle_t handle, ze_driver_handle_t driver,
   }
 }
 
+// Given room for more devices than it has, Intel's driver 22.43 leaves the count as it was.
+static uint32_t device_count(ze_driver_handle_t driver, uint32_t room) {
+  uint32_t count = 0;
+  if (!driver || !REAL_zeDeviceGet || REAL_zeDeviceGet(driver, &count, NULL)) return 0;
+  return count < room ? count : room;
+}
+
 ze_result_t on_zeDeviceGet(struct call *call, ze_driver_handle_t driver, uint32_t *count,
                            ze_device_handle_t *devices) {
   bool has_room = count && *count && devices;
   ze_result_t result = forward_zeDeviceGet(call, driver, count, devices);
-  for (uint32_t i = 0; !result && has_room && i < *count; i++)
-    note_listed(devices[i], driver, NULL);
+  uint32_t listed = !result && has_room ? device_count(driver, *count) : 0;
+  for (uint32_t i = 0; i < listed; i++) note_listed(devices[i], driver, NULL);
   return result;
 }
 
@@ -98,9 +105,9 @@ static unsigned count_gpus(char name[static ZE_MAX_DEVICE_NAME]) {
   enum { MOST = 64 };
   ze_driver_handle_t driver = listed_driver;
   ze_device_handle_t devices[MOST];
-  uint32_t count = MOST, gpu_count = 0;
-  if (!driver || !REAL_zeDeviceGetProperties || REAL_zeDeviceGet(driver, &count, devices)) return 0;
-  for (uint32_t i = 0; i < count && i < MOST; i++) {
+  uint32_t count = device_count(driver, MOST), gpu_count = 0;
+  if (!count || !REAL_zeDeviceGetProperties || REAL_zeDeviceGet(driver, &count, devices)) return 0;
+  for (uint32_t i = 0; i < count; i++) {
     ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
     if (REAL_zeDeviceGetProperties(devices[i], &properties) ||
         properties.type != ZE_DEVICE_TYPE_GPU)
