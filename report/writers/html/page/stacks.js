@@ -25,7 +25,7 @@ function stackView(stack, remark, asPlace) {
     (stack.row_lead !== stack.lead && frameName(stack.frames[stack.lead])));
   return element("details.stack.code", {},
     element("summary", {}, line(lead), remark && quiet(` (${remark})`),
-      callee ? ` → ${callee}` : quiet(calledFrom.join(""))),
+      callee ? element("div.callee", { title: callee }, `→ ${callee}`) : quiet(calledFrom.join(""))),
     element("ol", {}, stack.frames.map((frame) =>
       element(frame.own ? "li.own" : "li", {}, line(frame, String)))));
 }

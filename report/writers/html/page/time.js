@@ -29,7 +29,7 @@ function activityCard() {
     colour: PART_COLOURS[i], value: (bin) => ratio(bin.cause_ms[i], bin.host_ms) }));
   const perSecond = (key) => (bin) => (1000 * bin[key]) / (bin.to - bin.from);
   const fastest = most(bins, perSecond("launches"));
-  const used = (part) => bins.some((bin) => part.value(bin) > 0);
+  const used = (part) => bins.some((bin) => part.value(bin) >= 0.001);
   const lanes = [
     { name: "device", parts: [
       { name: "kernels", colour: 0, value: (bin) => ofDevice(bin.busy_ms, bin) },
@@ -38,8 +38,8 @@ function activityCard() {
     { name: "host", parts: causes },
     { name: "launches", words: unitWords.per_second,
       parts: [{ name: "launches", colour: REST_COLOUR, value: perSecond("launches") }] },
-  ].map((lane) => ({ ...lane, parts: lane.parts.filter(used) })).filter((lane) => lane.parts.length);
-  if (!lanes.length) return null;
+  ].filter((lane) => lane.parts.some((part) => bins.some((bin) => part.value(bin) !== null)))
+    .map((lane) => ({ ...lane, parts: lane.parts.filter(used) }));
   return card("Over time", activityPlot(bins, lanes, !isWindow && report.steady),
     colourKey(lanes.flatMap((lane) => lane.parts)),
     caption("Where its lane is empty, the device is idle, and the host is in its own code or in " +
