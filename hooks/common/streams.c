@@ -41,15 +41,43 @@ void stream_wait_record(const struct stream_api *api, struct call *call) {
   timers_after_wait(api);
 }
 
-OUT_OF_LINE void stream_command_draw(struct stream_command *command, const struct work *work,
-                                     uint64_t bytes) {
+// The stream of this thread's last command, if that was timed.
+static PER_THREAD void *timed_stream;
+
+static struct draw draw(const struct stream_command *command, const struct work *work,
+                        uint64_t bytes) {
+  timed_stream = NULL;
   // Events cost too much to put around each of the first million commands.
-  command->draw = options.device_time == DEVICE_TIME_EXACT
-                      ? (struct draw){.timed = true}
-                      : budget_draw(command->call->thread, work, bytes);
-  if (LIKELY(!command->draw.timed)) return;
+  if (options.device_time == DEVICE_TIME_EXACT) return (struct draw){.timed = true};
+  return budget_draw(command->call->thread, work, bytes);
+}
+
+static void start_timer(struct stream_command *command) {
   command->timer = timer_start(command->api, command->stream);
   command->draw.timed = command->timer;
+  if (command->timer) timed_stream = command->stream;
+}
+
+HOT_PATH OUT_OF_LINE void stream_command_draw(struct stream_command *command,
+                                              const struct work *work, uint64_t bytes) {
+  command->draw = draw(command, work, bytes);
+  if (UNLIKELY(command->draw.timed)) start_timer(command);
+}
+
+struct stream_command stream_dependent_begin(const struct stream_api *api, struct call *call,
+                                             void *stream, const struct work *work,
+                                             bool *left_out) {
+  struct stream_command command = stream_command_untimed(api, call, stream);
+  *left_out = false;
+  if (!options.device_time || command.captured || command.profiled) return command;
+  bool follows_event = timed_stream == stream || options.device_time == DEVICE_TIME_EXACT;
+  command.draw = draw(&command, work, 0);
+  bool in_burst = command.draw.timed && command.draw.overlap_stands_for >= 0;
+  command.draw.timed = false;
+  command.draw.stands_for = command.draw.overlap_stands_for;
+  *left_out = in_burst && !follows_event;
+  if (in_burst && follows_event) start_timer(&command);
+  return command;
 }
 
 OUT_OF_LINE void stream_command_stop(struct stream_command *command, int status) {

@@ -54,7 +54,7 @@ static inline void stream_check_timers(const struct stream_api *api, void *strea
     timers_note_intruder(api, stream);
 }
 
-// For a command that gets no events: one of a batch, or one that events would hold back.
+// For a command that gets no events, such as one of a batch.
 static inline struct stream_command stream_command_untimed(const struct stream_api *api,
                                                            struct call *call, void *stream) {
   stream_check_timers(api, stream);
@@ -74,6 +74,12 @@ static inline struct stream_command stream_command_begin(const struct stream_api
     stream_command_draw(&command, work, bytes);
   return command;
 }
+
+// The same for a kernel that may start before the command ahead of it has ended. An event would
+// prevent that, so it is timed only where one of ours stands there anyway. `left_out` tells that
+// this kept it from a sample.
+struct stream_command stream_dependent_begin(const struct stream_api *api, struct call *call,
+                                             void *stream, const struct work *work, bool *left_out);
 
 void stream_command_stop(struct stream_command *command, int status);
 

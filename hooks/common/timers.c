@@ -280,7 +280,7 @@ static struct timer *start_in(struct context *context, void *stream) {
   return NULL;
 }
 
-struct timer *timer_start(const struct stream_api *api, void *stream) {
+OUT_OF_LINE struct timer *timer_start(const struct stream_api *api, void *stream) {
   uint64_t began = ticks_now(), entered = api->enter();
   void *handle = api->context_of(stream);
   struct context *context = shared_map_get(&api->state->contexts, (uintptr_t)handle);
@@ -293,7 +293,7 @@ struct timer *timer_start(const struct stream_api *api, void *stream) {
   return timer;
 }
 
-bool timer_stop(struct timer *timer, const struct call *call, bool ran_in_call) {
+OUT_OF_LINE bool timer_stop(struct timer *timer, const struct call *call, bool ran_in_call) {
   const struct stream_api *api = timer->context->api;
   uint64_t returned = call->start + call->ticks, entered = api->enter();
   int status = api->event_record(timer->events[END], timer->stream);
@@ -320,7 +320,7 @@ void timer_discard(struct timer *timer) {
   timer_cancel(timer);
 }
 
-void timer_submit(struct timer *timer, const struct submission *submission) {
+OUT_OF_LINE void timer_submit(struct timer *timer, const struct submission *submission) {
   if (!pending_add(&timer->context->queue, &(struct pending){*submission, timer, .count = 1}))
     timer_cancel(timer);
 }

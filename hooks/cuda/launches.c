@@ -11,13 +11,29 @@ struct launch {
   struct stream_command command;
 };
 
-INLINED void launch_begin(struct launch *launch, struct call *call, CUstream stream) {
+INLINED void launch_look_up(struct launch *launch, struct call *call, CUstream stream) {
   cupti_start();
   launch->gpu = gpu_of_stream(call, stream);
   struct work *known = *handle_cache_slot(call->thread, launch->handle, launch->gpu);
   launch->work = known ? work_with_shape(call->thread, known, &launch->shape) : NULL;
+}
+
+INLINED void launch_begin(struct launch *launch, struct call *call, CUstream stream) {
+  launch_look_up(launch, call, stream);
   launch->command =
       stream_command_begin(&cuda_streams, call, stream_of(call, stream), launch->work, 0);
+}
+
+OUT_OF_LINE static void dependent_launch_begin(struct launch *launch, struct call *call,
+                                               CUstream stream) {
+  launch_look_up(launch, call, stream);
+  bool left_out;
+  launch->command =
+      stream_dependent_begin(&cuda_streams, call, stream_of(call, stream), launch->work, &left_out);
+  if (left_out)
+    GAP_RECORD_ONCE("cuda_dependent_launch",
+                    "some programmatic dependent launches are not timed, since an event would hold "
+                    "them back; GPUTRACE_DEVICE_TIME=exact times them");
 }
 
 INLINED CUresult launch_end(struct launch *launch, struct call *call, CUresult result) {
@@ -72,7 +88,6 @@ CUresult on_cuLaunchCooperativeKernel(struct call *call, CUfunction handle, unsi
                                                       block_z, shared, stream, arguments));
 }
 
-// Such a kernel may start before the one ahead of it has ended, which an event would prevent.
 static bool is_dependent_launch(const CUlaunchConfig *config) {
   for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
     if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
@@ -84,20 +99,13 @@ static bool is_dependent_launch(const CUlaunchConfig *config) {
 HOT_PATH CUresult on_cuLaunchKernelEx(struct call *call, const CUlaunchConfig *config,
                                       CUfunction handle, void **arguments, void **extra) {
   if (UNLIKELY(!config)) return forward_cuLaunchKernelEx(call, config, handle, arguments, extra);
-  if (is_dependent_launch(config) && options.device_time != DEVICE_TIME_EXACT) {
-    CUresult result = forward_cuLaunchKernelEx(call, config, handle, arguments, extra);
-    if (result) return result;
-    record_untimed(call, config->hStream, handle, SHAPE_IN(config));
-    if (options.device_time && !cuda_streams.state->profiled)
-      GAP_RECORD_ONCE("cuda_dependent_launch",
-                      "programmatic dependent launches are not timed by events, which would hold "
-                      "them back; GPUTRACE_DEVICE_TIME=exact times them");
-    return result;
-  }
   struct launch launch;
   launch.handle = handle;
   launch.shape = SHAPE_IN(config);
-  launch_begin(&launch, call, config->hStream);
+  if (is_dependent_launch(config))
+    dependent_launch_begin(&launch, call, config->hStream);
+  else
+    launch_begin(&launch, call, config->hStream);
   return launch_end(&launch, call,
                     forward_cuLaunchKernelEx(call, config, handle, arguments, extra));
 }

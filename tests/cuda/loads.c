@@ -40,6 +40,14 @@ static void load_fat_binary(int variant) {
   OK(cuLibraryLoadData(&library, image, NULL, NULL, 0, NULL, NULL, 0));
 }
 
+// One entry of PTX, and one of machine code for this architecture. The device is an sm_86.
+static void load_built_for(uint32_t architecture) {
+  uint32_t image[] = {0xba55ed50, 16 << 16 | 1, 64, 0,  1, 32, 0, 0, 0, 0,
+                      0,          50,           2,  32, 0, 0,  0, 0, 0, architecture};
+  CUmodule module;
+  OK(cuModuleLoadData(&module, image));
+}
+
 static void link_ptx(int variant) {
   CUlinkState link;
   void *image;
@@ -50,10 +58,12 @@ static void link_ptx(int variant) {
   OK(cuLinkDestroy(link));
 }
 
-// loads ptx|option|context|cubin|fat_binary|link|file same|different
+// loads ptx|option|context|cubin|fat_binary|link|file same|different, or loads built_for
+// ARCHITECTURE
 int main(int argc, char **argv) {
   EXPECT(3, argc);
   use_device(0);
+  if (!strcmp(argv[1], "built_for")) return load_built_for(atoi(argv[2])), 0;
   for (int round = 0; round < ROUNDS; round++) {
     int variant = strcmp(argv[2], "same") ? round : 0;
     CUmodule module;

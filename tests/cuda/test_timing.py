@@ -90,7 +90,7 @@ def test_a_capture_on_another_thread_is_not_spoiled(on_driver):
     assert traced.report["kernels"][0]["time_ms"] == pytest.approx(60, rel=0.02)
 
 
-def test_a_dependent_launch_gets_no_events(on_driver):
-    traced = on_driver(PROGRAM, "dependent", env=SAMPLED, tallied=True)
-    assert (traced.tally["event_signals"], traced.gaps) == (0, {"cuda_dependent_launch"})
-    assert row(traced.report["kernels"], count=1, time_ms=None)
+def test_no_event_is_put_before_a_dependent_launch_for_its_own_sake(on_driver):
+    traced = on_driver(PROGRAM, "dependent", env=SAMPLED)
+    assert timed_kernels(traced) == {"chained_100us": 0, "plain_1000us": 1, "follower_1000us": 1}
+    assert traced.gaps == {"cuda_dependent_launch"}

@@ -68,8 +68,10 @@ def test_pitched_memory_counts_as_asked_and_is_found_to_its_end(on_driver):
 
 def test_a_kernel_is_not_given_the_line_of_another(trace):
     report = trace(PROGRAM, "two_lines", env=variables()).report
-    idle = max(findings(report, "idle_device"), key=lambda each: each["time_ms"])
-    assert line_of("cuda/work.c", "// second line") in [each["line"] for each in idle["stack"]]
+    second = line_of("cuda/work.c", "// second line")
+    (line,) = [each for each in report["lines"] if second in [f["line"] for f in each["stack"]]]
+    assert (line["count"], line["device_ms"]) == (2, pytest.approx(0.002))
+    assert line["idle_before_ms"] > 250
 
 
 def test_array_sizes(on_driver):
@@ -103,12 +105,13 @@ def test_a_newer_function_is_a_gap_if_it_would_count(on_driver, route, name, is_
     assert [name in why for why in gaps] == [True] * is_gap
 
 
-def test_pageable_and_repeated_uploads(on_driver):
-    report = on_driver(PROGRAM, "copies", env={"GPUTRACE_HASH_COPIES": 1}).report
-    for rule, count in ("pageable_copy", 40), ("repeated_upload", 39):
-        finding = row(report["findings"], rule=rule)
-        assert finding["count"] == count
-        assert line_of("cuda/work.c", "// staged") in [each["line"] for each in finding["stack"]]
+@pytest.mark.parametrize(("rule", "count"), [("pageable_copy", 40), ("repeated_upload", 39)])
+def test_pageable_and_repeated_uploads(on_driver, rule, count):
+    hashed = {"GPUTRACE_HASH_COPIES": int(rule == "repeated_upload")}
+    report = on_driver(PROGRAM, "copies", env=hashed).report
+    finding = row(report["findings"], rule=rule)
+    assert finding["count"] == count
+    assert line_of("cuda/work.c", "// staged") in [each["line"] for each in finding["stack"]]
     blocking = report["total"]["sync"]["blocking_copy_time_ms"]
     at_once, queued = (
         row(report["calls"], name=name)["time_ms"] for name in ("cuMemcpy", "cuMemcpyHtoDAsync")
@@ -121,16 +124,21 @@ def test_pageable_and_repeated_uploads(on_driver):
     assert staged_ms < queued
 
 
+def repeats(report):
+    found = findings(report, "recompilation")
+    return {each["count"] for each in found if "the same source" in each["message"]}
+
+
 @pytest.mark.parametrize(
     "what", ["ptx", "option", "context", "cubin", "fat_binary", "link", "file"]
 )
 def test_only_the_same_load_is_a_recompilation(on_driver, what):
     slow = {"TEST_CUDA_COMPILE_US": 10000}
     same = on_driver(built("cuda/loads"), what, "same", env=slow).report
-    assert {each["count"] for each in findings(same, "recompilation")} == {11}
+    assert repeats(same) == {11}
     assert same["total"]["execution"]["compilation_time_ms"] >= 100
     different = on_driver(built("cuda/loads"), what, "different", env=slow).report
-    assert not findings(different, "recompilation")
+    assert not repeats(different)
 
 
 def test_clock_and_throttle_reasons(tmp_path):
@@ -147,3 +155,36 @@ def test_clock_and_throttle_reasons(tmp_path):
             assert time.monotonic() < deadline, text
             time.sleep(0.1)
     assert "power" in text
+
+
+@pytest.mark.parametrize(("architecture", "compiled"), [(80, False), (75, True), (89, True)])
+def test_a_fat_binary_with_no_code_for_this_gpu(on_driver, architecture, compiled):
+    slow = {"TEST_CUDA_COMPILE_US": 600000}
+    report = on_driver(built("cuda/loads"), "built_for", architecture, env=slow).report
+    assert ["sm_86" in str(each) for each in findings(report, "recompilation")] == [True] * compiled
+
+
+def test_kernels_of_one_name_from_different_code_are_told_apart(on_driver):
+    program = """
+    use_device()
+    for text in b".version 7.0 // a", b".version 7.0 // b", b".version 7.0 // a":
+        module = made_by("cuModuleLoadData", text)
+        kernel = made_by("cuModuleGetFunction", module, b"same")
+        call("cuLaunchKernel", kernel, 2, 3, 4, 5, 6, 7, 0, None, None, None)
+        call("cuModuleUnload", module)
+    """
+    variants = row(on_driver(*script(program)).report["kernels"], name="same")["variants"]
+    assert sorted(each["count"] for each in variants) == [1, 2]
+    assert [(each["grid"], each["block"]) for each in variants] == [([2, 3, 4], [5, 6, 7])] * 2
+
+
+def test_a_refused_kind_of_handle_is_no_finding(on_driver):
+    program = """
+    import struct
+    use_device()
+    fabric = struct.pack("<iiii32x", 1, 8, 1, 0)
+    assert driver.cuMemCreate(byref(c_void_p()), c_size_t(1 << 21), fabric, c_size_t(0)) == 800
+    """
+    report = on_driver(*script(program)).report
+    assert row(report["calls"], name="cuMemCreate", errors=1)
+    assert not findings(report, "failed_call")

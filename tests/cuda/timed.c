@@ -178,7 +178,10 @@ static void dependent(void) {
   CUlaunchAttribute early = {CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                              .value.programmaticStreamSerializationAllowed = 1};
   CUlaunchConfig config = {1, 1, 1, 1, 1, 1, 0, streams[0], &early, 1};
-  OK(cuLaunchKernelEx(&config, load_kernel("early_100us"), NULL, NULL));
+  CUfunction chained = load_kernel("chained_100us");
+  for (int i = 0; i < 50; i++) OK(cuLaunchKernelEx(&config, chained, NULL, NULL));
+  launch(load_kernel("plain_1000us"), streams[0]);
+  OK(cuLaunchKernelEx(&config, load_kernel("follower_1000us"), NULL, NULL));
   OK(cuCtxSynchronize());
 }
 

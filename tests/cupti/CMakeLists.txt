@@ -18,3 +18,8 @@ foreach(release 11.8 12 13 unversioned)
 endforeach()
 
 add_test_program(late_launch LINK test_cuda)
+
+add_library(cupti_constructor SHARED constructor.c)
+set_target_properties(cupti_constructor PROPERTIES OUTPUT_NAME constructor)
+target_link_libraries(cupti_constructor PRIVATE vendor_headers test_cuda pthread)
+add_test_program(opens LINK dl)

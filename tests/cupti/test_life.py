@@ -206,3 +206,10 @@ def test_events_take_over_when_records_lose_their_times(trace):
     result = trace(*script(program), env=variables(STAND_IN_CUPTI_GOOD_RECORDS=100))
     assert timed_kernels(result) == {"early": 100, "late_1000us": 3}
     assert result.gaps == {"cupti_lost_times", "untimed_commands"}
+
+
+@pytest.mark.parametrize(("elsewhere", "gaps"), [(None, set()), (1, {"cupti_not_loaded"})])
+def test_a_first_launch_while_a_library_is_being_loaded(trace, elsewhere, gaps):
+    command = built("cupti/opens"), built("cupti/libconstructor.so")
+    result = trace(*command, env=variables(ON_ANOTHER_THREAD=elsewhere), timeout=20)
+    assert (timed_kernels(result), result.gaps) == ({"kernel": 1}, gaps)
