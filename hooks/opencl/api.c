@@ -40,7 +40,7 @@ const struct api opencl_api = {
     .outcome = outcome_of,
     .error_name = error_name,
     .on_load = opencl_install_layer,
-    .collect = queues_collect_at_exit,
+    .collect = opencl_collect_at_exit,
 };
 
 API_REGISTER(opencl_api);

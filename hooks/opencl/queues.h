@@ -2,9 +2,9 @@
 #pragma once
 
 #include "hooks/common/draw.h"
-#include "hooks/common/pending.h"
 #include "hooks/common/registry.h"
 #include "hooks/common/transfer_rows.h"
+#include "hooks/opencl/collect.h"
 #include "hooks/opencl/opencl.h"
 
 // It stays after the program has released the handle, since events can outlive their queue, and
@@ -26,14 +26,10 @@ struct queue {
   cl_queue_properties *asked_properties; // NULL if the program gave no list
   size_t asked_size;
 
-  struct pending_queue pending; // the timers are events, to each of which we hold one reference
+  struct pending_queue pending;
 };
 
-// A flag of struct pending: the event tells of the command's end, but not of its times.
-enum { EVENT_WITHOUT_TIMES = 1 };
-
 extern PER_PROCESS struct registry opencl_queues;
-extern const struct pending_source opencl_events;
 
 // For a handle that the driver has just made or accepted. NULL if memory ran out.
 struct queue *queue_register(struct thread *thread, cl_command_queue handle);
@@ -70,5 +66,3 @@ uint64_t queue_covered_by(struct queue *queue, cl_event event);
 
 // Records what has finished and releases its events, which may be keeping other objects alive.
 static inline void queues_poll(void) { pending_collect_all(&opencl_events, PENDING_IN_PASSING); }
-
-size_t queues_collect_at_exit(void);
