@@ -110,7 +110,8 @@ static bool any_is_running(const struct live_window *window) {
   return false;
 }
 
-static void wait_while_running(const struct live_window *window, double from_ms, double length_ms) {
+static void wait_while_running(const struct live_window *window, double length_ms) {
+  double from_ms = clock_ms(CLOCK_MONOTONIC);
   for (double left_ms; (left_ms = from_ms + length_ms - clock_ms(CLOCK_MONOTONIC)) > 0;) {
     if (!any_is_running(window))
       fail("--next %s is longer than the run: the program ended after %s; without --next, its "
@@ -158,13 +159,12 @@ struct report *report_load_next(char *const *paths, size_t count, double length_
   if (!count) find_newest_run(&found);
   keep_distinct(&found);
   refuse_unreadable(&found);
-  double from_ms = clock_ms(CLOCK_MONOTONIC);
   if (!live_window_open(&next, &found))
     fail("--next needs a running program, and %s ended; without --next, the whole run is reported",
          found.files.count == 1
              ? arena_printf(&found.arena, "that of %s has", found.files.rows[0]->path)
              : "these processes have all");
-  wait_while_running(&next, from_ms, length_ms);
+  wait_while_running(&next, length_ms);
   atexit(remove_next_drafts);
   const char *directory = getenv("TMPDIR");
   const char *error =

@@ -132,12 +132,21 @@ def test_ranges_that_need_not_nest_are_off_the_threads_track(trace):
 
 def test_a_device_that_gives_dates_is_placed_by_them_if_they_fit(trace):
     (path,) = trace(built("views/names"), 0, "_Z4scanPf", env=cupti.variables(**ON)).profiles
-    assert "timeline_unaligned" in Timeline(path).check().gaps  # the stand-in's dates are years old
+    edit_commands(path, lambda _start, length, _tick: (10**9, length, 0))  # in 1970
+    assert "timeline_unaligned" in Timeline(path).check().gaps
     started = Profile(path)["start_unix_ns"]
     edit_commands(path, lambda _start, length, tick: (started + 123_000, length, tick))
     timeline = Timeline(path).check()
     assert timeline.where(cat="kernel", name="scan(float*)", ts=123, dur=1)
     assert timeline.gaps == set()
+
+
+def test_cuda_launches_follow_their_calls_with_their_shapes(trace):
+    variables = ON | {"GPUTRACE_DEVICE_TIME": "exact"}
+    timeline = Timeline(trace(built("views/names"), 0, "scan", env=variables).directory).check()
+    ((call, kernel),) = timeline.arrows
+    assert (call["name"], kernel["name"]) == ("cuLaunchKernel", "scan")
+    assert kernel["args"] == {"grid": "1x1x1", "block": "1x1x1"}
 
 
 def test_a_failed_call_shows_its_status(trace):

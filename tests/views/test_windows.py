@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from harness import COMMAND, built, environment, gputrace, line_of, report_of, row
+from safety.apis import ON_NETWORK
 from views.puppets import PUPPET, running_puppet
 from views.timeline import Timeline
 
@@ -160,6 +161,23 @@ def test_a_window_longer_than_the_run_leaves_the_whole_run(tmp_path, flags):
     result = gputrace("run", "-d", tmp_path, *flags, PUPPET, input="late 4\n")
     assert result.returncode == 2 and "longer than the run" in result.stderr
     assert row(report_of(tmp_path)["kernels"])["count"] == 4
+
+
+def test_processes_outside_the_window_are_left_out(tmp_path):
+    first = f"echo early 2 | {PUPPET}"
+    script = f"{first}; sleep 3; echo late 3 | {PUPPET}"
+    assert gputrace("run", "-d", tmp_path, "--delay", "3s", "sh", "-c", script).returncode == 0
+    assert [each["name"] for each in report_of(tmp_path)["kernels"]] == ["late"]
+    assert len(list(tmp_path.glob("*.whole"))) == 2
+
+
+def test_next_on_a_periodic_copy_reaches_from_copy_to_copy(tmp_path):
+    with running_puppet(tmp_path, **ON_NETWORK) as puppet:
+        puppet.do("early 5")
+        puppet.await_report(lambda report: any(each["timed"] == 5 for each in report["kernels"]))
+        result = gputrace("report", tmp_path, "--next", "3s", "--format", "json")
+    report = json.loads(result.stdout)
+    assert report["kernels"] == [] and row(report["processes"])["wall_time_ms"] > 1000
 
 
 def test_a_delay_alone_reaches_to_the_end(tmp_path):

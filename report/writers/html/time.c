@@ -1,5 +1,6 @@
 // The page's data on where the time went: by line, by thread and from samples.
 #include "report/model/places.h"
+#include "report/writers/host_words.h"
 #include "report/writers/html/data.h"
 
 json_t *time_parts_of(const double part_ms[TIME_PART_COUNT]) {
@@ -19,9 +20,10 @@ static json_t *line_value(struct page_data *data, const struct line_row *row) {
 
 static json_t *sample_value(struct page_data *data, const struct host_sample_row *row) {
   const struct host_position *at = &row->at;
-  return OBJECT(TEXT("state", host_state_words(at->state)), TEXT("call", at->call),
-                MS("time_ms", row->time_ms), MS("idle_ms", row->idle_device_ms),
-                STACK_INDEX(data, at->stack));
+  const char *place = stack_lead(at->stack) ? NULL : host_place_words(&data->report->arena, at);
+  return OBJECT(TEXT("place", place), TEXT("state", host_state_words(at->state)),
+                TEXT("call", at->call), MS("time_ms", row->time_ms),
+                MS("idle_ms", row->idle_device_ms), STACK_INDEX(data, at->stack));
 }
 
 void add_time_data(struct page_data *data) {

@@ -6,7 +6,8 @@ function heading() {
   const notExited = processes.filter((each) => each.state !== "exited");
   const states = distinct(notExited, "state").map((state) => processes.length === 1 ? state :
     `${countWords(notExited.filter((each) => each.state === state).length)} ${state}`);
-  const { steady } = report, ofKernels = (words) => (kernelsEstimated ? about(words) : words);
+  const { steady } = report, ofKernels = (words) => (value) =>
+    [kernelsEstimated && element("small.quiet", {}, "about "), words(value)];
   document.title = `${first.command} · gputrace`;
   return element("header", {},
     element(`h1.${verdict.bound === "stuck" ? "stuck" : ""}`, {}, verdict.message),

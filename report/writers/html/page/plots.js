@@ -41,7 +41,8 @@ function timePlot({ label, from, to, bottom, draw, describe }) {
     const tickWords = (ms) =>
       (origin && !ms ? timeWords(origin) : (origin ? "+" : "") + rounded(timeWords(ms)));
     refill(plot, draw(x), cursor, ticksBetween(from - origin, to - origin, step).map((ms) =>
-      shape("text", { x: x(origin + ms), y: bottom + 19, "text-anchor": "middle" }, tickWords(ms))));
+      shape("text", { x: x(origin + ms), y: bottom + 19, "text-anchor": "middle" },
+        tickWords(ms))));
   }
 
   // Drawn again at each width, so that its text keeps its size.
@@ -97,7 +98,8 @@ function laneShapes(lane, bins, x, bottom, height) {
   const box = (part, bin, i) => {
     const size = (height * (part.value(bin) ?? 0)) / Math.max(full, totalOf(bin));
     below[i] += size;
-    return size > 0 ? `M${x(bin.from)} ${bottom - below[i]}H${x(bin.to)}v${size}H${x(bin.from)}Z` : "";
+    const from = x(bin.from);
+    return size > 0 ? `M${from} ${bottom - below[i]}H${x(bin.to)}v${size}H${from}Z` : "";
   };
   const left = x(bins[0].from), width = x(bins.at(-1).to) - left;
   return [
@@ -110,7 +112,8 @@ function laneShapes(lane, bins, x, bottom, height) {
 
 function activityPlot(bins, lanes, steady) {
   const HEIGHT = 54, GAP = 8, top = PLOT_TOP + (steady ? 16 : 0);
-  const laneBottom = (i) => top + HEIGHT + i * (HEIGHT + GAP), bottom = laneBottom(lanes.length - 1);
+  const laneBottom = (i) => top + HEIGHT + i * (HEIGHT + GAP);
+  const bottom = laneBottom(lanes.length - 1);
   const steadyShapes = (x) => {
     const from = x(steady.from), to = x(steady.to);
     return [

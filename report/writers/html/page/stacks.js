@@ -25,7 +25,8 @@ function stackView(stack, remark, asPlace) {
     (stack.row_lead !== stack.lead && frameName(stack.frames[stack.lead])));
   return element("details.stack.code", {},
     element("summary", {}, line(lead), remark && quiet(` (${remark})`),
-      callee ? element("div.callee", { title: callee }, `→ ${callee}`) : quiet(calledFrom.join(""))),
+      callee ? element("div.callee", { title: callee }, `→ ${callee}`) :
+        quiet(calledFrom.join(""))),
     element("ol", {}, stack.frames.map((frame) =>
       element(frame.own ? "li.own" : "li", {}, line(frame, String)))));
 }
@@ -33,7 +34,7 @@ function stackView(stack, remark, asPlace) {
 const stackColumn = (label, asPlace) => ({
   ...textColumn(label,
     (row) => row.stack && `${stackWords(row.stack)} ${row.stack.library_function ?? ""}`, "wide"),
-  show: (_, row) => stackView(row.stack, null, asPlace) ?? quiet("no stack"),
+  show: (_, row) => stackView(row.stack, null, asPlace) ?? quiet(row.place ?? "no stack"),
 });
 
 // Outermost first. Without library frames, that is the user's own and the function that they call.

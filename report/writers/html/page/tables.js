@@ -2,8 +2,8 @@
 
 const FIRST_ROWS = 12, MORE_ROWS = 200;
 
-// A column is {label, value(row), show(value, row), style, first}. Rows sort by `value`, and start out
-// sorted by the column that has `first`.
+// A column is {label, value(row), show(value, row), style, first}. Rows sort by `value`, and start
+// out sorted by the column that has `first`.
 const reader = (key) => (typeof key === "function" ? key : (row) => row[key]);
 const numberColumn = (label, key, words) => ({ label, value: reader(key), show: words });
 const idColumn = (label, key) => ({ ...numberColumn(label, key, measured(String)), ascends: true });
@@ -19,7 +19,8 @@ function shareColumn(label, key, words, rows) {
   const whole = sum(rows, reader(key));
   return numberColumn(label, key, (value, row) => [
     words(value, row),
-    element(value > 0 ? "span.share" : "span.share.empty", { title: shareWords(ratio(value, whole)) },
+    element(value > 0 ? "span.share" : "span.share.empty",
+      { title: shareWords(ratio(value, whole)) },
       element("i", { style: `width:${100 * ratio(value, whole)}%` })),
   ]);
 }
@@ -41,7 +42,7 @@ function matchingRows(rows, columns, wanted) {
   return wanted ? rows.filter(matches) : rows;
 }
 
-// Rows keep their order until a heading is clicked. Columns that are false are left out.
+// Columns that are false are left out.
 function tableCard(title, rows, someColumns, ...footer) {
   if (!rows.length) return null;
   const columns = someColumns.filter(Boolean);

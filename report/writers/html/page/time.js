@@ -100,7 +100,7 @@ function timeFlameCard() {
     ofLines("Device idle", "idle_ms", "estimated"),
     ofLines("In calls", "host_ms", "guessed"),
     { label: "Host, sampled", key: "time_ms", rows: report.samples, words: about(timeWords),
-      leaf: (row) => row.call ?? `(${row.state})` },
+      leaf: (row) => row.call ?? `(${[row.state, row.place].filter(Boolean).join(" ")})` },
   ], "Width is time.");
 }
 
