@@ -94,8 +94,7 @@ void remark_on_job(struct lines *lines, const struct report *job, size_t columns
   most -= add_remark(lines, verdict_style(job), 0, verdict, columns, most);
   LIST_EACH (finding, job->findings)
     if (!strcmp(finding->rule, "hang") || !strcmp(finding->rule, "slow_rank"))
-      most -= add_remark(lines, LINE_ALARM, 0,
-                         arena_printf(arena, "%s: %s%s", finding->rule, finding->message,
-                                      place_words(arena, finding->stack)),
-                         columns, most);
+      most -=
+          add_remark(lines, LINE_ALARM, 0,
+                     arena_printf(arena, "%s: %s", finding->rule, finding->message), columns, most);
 }
