@@ -43,6 +43,14 @@ void clock_start(void) {
   unix_start = read_clock(CLOCK_REALTIME);
 }
 
+// To about 1%, in some microseconds.
+static double measure_tick_briefly(void) {
+  struct reading first = read_clock(CLOCK_MONOTONIC), last;
+  do last = read_clock(CLOCK_MONOTONIC);
+  while (last.tick - first.tick < 100 * (first.width + last.width + 2));
+  return (double)(last.ns - first.ns) / (double)(last.tick - first.tick);
+}
+
 // How many ticks the counter is ahead of where it should be, or 0 if that is not a jump.
 static int64_t jump_until(struct reading now) {
   if (ns_per_tick <= 0 || now.ns < latest.ns) return 0;
@@ -55,6 +63,8 @@ static int64_t jump_until(struct reading now) {
 
 // True if the counter had jumped.
 static bool compare_clocks(void) {
+  // The counter may have jumped before the program's first GPU call.
+  if (ns_per_tick <= 0) ns_per_tick = measure_tick_briefly();
   struct reading now = read_clock(CLOCK_MONOTONIC);
   int64_t jump = jump_until(now);
   __atomic_store_n(&tick_correction, tick_correction - jump, __ATOMIC_RELAXED);

@@ -11,8 +11,8 @@ void clock_start(void);
 // the counter has jumped, as when a process is restored on another machine, it corrects that.
 void clock_stamp(struct profile_header *header);
 
-// For a call that took long, or seemed to: one that spans a jump of the counter is given a time that
-// can be true.
+// For a call that took long, or seemed to: one that spans a jump of the counter is given a time
+// that can be true.
 void clock_check_call(uint64_t *start, uint64_t *ticks);
 
 // Rough, for periods. Good once a profile is open.

@@ -62,3 +62,7 @@ add_test_program(cuda_books LINK overtaken test_cuda pthread)
 
 add_unit_test(longest_idle_test
   SOURCES ${PROJECT_SOURCE_DIR}/preload/record/longest_idle.c ${PROJECT_SOURCE_DIR}/preload/lock.c)
+
+set(stack ${PROJECT_SOURCE_DIR}/preload/stack)
+add_unit_test(unwinder_test SOURCES ${stack}/unwinder.c ${stack}/frame_rules.c ${stack}/eh_frame.c
+  LINK pthread)

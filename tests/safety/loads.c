@@ -84,10 +84,13 @@ static void many_kernels_in_64_threads(void) {
   for (int i = 0; i < 64; i++) pthread_join(threads[i], NULL);
 }
 
-static void counter_jumps_halfway(void) {
+// The argument says before which allocation, or is -1 for before any GPU call.
+static void counter_jumps(void) {
+  long when = atol(arguments[0]);
+  if (when < 0) raise(SIGUSR2);
   struct gpu *gpu = gpu_open("bump");
   for (int i = 0; i < 100; i++) {
-    if (i == 50) raise(SIGUSR2);
+    if (i == when) raise(SIGUSR2);
     gpu_free(gpu, gpu_allocate(gpu, 10));
     usleep(5000);
   }
@@ -146,7 +149,7 @@ const struct scenario loads[] = {SCENARIO(launches),
                                  SCENARIO(times_around_an_unload),
                                  SCENARIO(times_around_many_allocations),
                                  SCENARIO(many_kernels_in_64_threads),
-                                 SCENARIO(counter_jumps_halfway),
+                                 SCENARIO(counter_jumps),
                                  SCENARIO(many_kernels),
                                  SCENARIO(many_stacks),
                                  SCENARIO(many_live_allocations),

@@ -11,12 +11,12 @@ from safety.apis import OPENCL
 
 @pytest.mark.unsanitized
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the counter is emulated only there")
-@pytest.mark.parametrize("jump", [-1, 0, 1])
-def test_cycle_counter_that_jumps(trace, jump):
+@pytest.mark.parametrize(("jump", "when"), [(0, 50), (-1, 50), (1, 50), (-1, -1), (1, -1)])
+def test_cycle_counter_that_jumps(trace, jump, when):
     # The later preload starts first.
     env = {"LD_PRELOAD": f"{PRELOAD} {built('safety/libjumping_counter.so')}", "JUMP": jump}
     start = time.monotonic()
-    traced = trace(OPENCL.program, "counter_jumps_halfway", env=OPENCL.env | env)
+    traced = trace(OPENCL.program, "counter_jumps", when, env=OPENCL.env | env)
     elapsed_ms = 1000 * (time.monotonic() - start)
     times = traced.report["time"]
     assert 490 < times["wall_ms"] < elapsed_ms
