@@ -14,6 +14,7 @@
 enum {
   KERNEL_LIMIT = 250000,
   SHAPES_PER_KERNEL = 16,
+  SHAPE_LIMIT = 50000,
   THREAD_ROW_LIMIT = 100000, // past it, threads count in the work's own row, atomically
 };
 
@@ -22,7 +23,7 @@ static const char other_kernels[] = "(other)";
 static PER_PROCESS struct {
   struct lock lock;
   struct map by_key;
-  size_t count;
+  size_t count, shaped_count; // the first includes the second
   atomic_size_t thread_rows;
   struct work without_memory[API_LIMIT][WORK_KIND_COUNT];
 } works;
@@ -51,7 +52,9 @@ static struct work *add(const struct api *api, struct device *device, struct pro
   return work;
 }
 
-static bool has_room(void) { return works.count < KERNEL_LIMIT && store_has_room_for_detail(); }
+static bool has_room(void) {
+  return works.count - works.shaped_count < KERNEL_LIMIT && store_has_room_for_detail();
+}
 
 static struct work *find_or_add(const struct api *api, struct device *device, enum work_kind kind,
                                 const char *name, uint64_t program) {
@@ -88,7 +91,8 @@ SLOW_PATH static struct work *find_shaped(struct work *kernel, const struct laun
   uint64_t key = hash_bytes(shape, sizeof *shape, (uintptr_t)kernel);
   lock_take(&works.lock);
   struct work *work = map_get(&works.by_key, key);
-  if (!work && kernel->shape_count < SHAPES_PER_KERNEL && has_room()) {
+  if (!work && kernel->shape_count < SHAPES_PER_KERNEL && works.shaped_count < SHAPE_LIMIT &&
+      store_has_room_for_detail()) {
     work = add(kernel->api, kernel->device,
                (struct profile_work){.api = row->api,
                                      .name = row->name,
@@ -98,6 +102,7 @@ SLOW_PATH static struct work *find_shaped(struct work *kernel, const struct laun
                key);
     work->unshaped = kernel;
     kernel->shape_count++;
+    works.shaped_count++;
   }
   lock_drop(&works.lock);
   return work ?: kernel;

@@ -129,6 +129,7 @@ struct profile_api {
   profile_ref runtime_functions; // the same for demangled functions, or FUNCTION@FILE (base name)
   profile_ref pool_keepers;      // modules or functions that keep memory on purpose until exit
   struct profile_usage usage;
+  uint64_t carried_count, carried_bytes; // of a window: what was live at its start
 };
 
 // A stretch in which a device ran no command of this process, between two that it did run.

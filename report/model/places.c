@@ -49,39 +49,49 @@ static void skip_wrappers(struct report *report, struct arena *scratch) {
   map_clear(&by_function);
 }
 
-static size_t shared_inner_functions(const struct stack *a, const struct stack *b) {
-  size_t i = 0;
-  while (i < a->lead && i < b->lead && a->frames[i]->function == b->frames[i]->function) i++;
-  return i;
-}
-
 static uint64_t place_key(const struct line_row *line) {
   return KEY(stack_place(line->stack), ID(line->api), ID(line->name), line->kind);
 }
 
+static uint64_t function_key(const struct line_row *line, const char *function) {
+  return KEY(place_key(line), ID(function));
+}
+
+// The innermost function that is not on most of its place's stacks, as a dispatcher would be.
+static const char *telling_function(const struct line_row *line, const struct map *uses,
+                                    size_t stack_count) {
+  for (size_t i = 0; i < line->stack->lead; i++) {
+    const char *function = line->stack->frames[i]->function;
+    if (function && 2 * ID(map_get(uses, function_key(line, function))) <= stack_count)
+      return function;
+  }
+  return NULL;
+}
+
 static void name_library_functions(struct report *report, struct arena *scratch) {
-  struct map by_place = {0};
+  struct map by_place = {0}, uses = {0};
   LIST_EACH (line, report->lines) {
     struct likeness *all = likeness_for(scratch, &by_place, place_key(line), line);
-    size_t shared = shared_inner_functions(all->first, line->stack);
-    if (shared < all->shared) all->shared = shared;
     all->count++;
     all->weight_ms += line_weight_ms(&line->times);
+    for (size_t i = 0; !line->stack->operator_name && i < line->stack->lead; i++) {
+      uint64_t key = function_key(line, line->stack->frames[i]->function);
+      index_put(&uses, key, (void *)(ID(map_get(&uses, key)) + 1));
+    }
   }
   double whole_ms =
       report->steady.length_ms > 0 ? report->steady.length_ms : report->totals.wall_ms;
   LIST_EACH (line, report->lines) {
     const struct likeness *all = map_get(&by_place, place_key(line));
     struct stack *stack = (struct stack *)line->stack;
-    if (all->count == 1) stack->library_function = stack->operator_name;
-    if (all->count < LEAST_STACKS_IN_A_LIBRARY ||
-        all->weight_ms < least_share_of_a_library * whole_ms)
-      continue;
-    stack->library_function = stack->operator_name;
-    for (size_t i = all->shared; i < stack->lead && !stack->library_function; i++)
-      stack->library_function = stack->frames[i]->function;
+    if (all->count == 1)
+      stack->library_function = stack->operator_name;
+    else if (all->count >= LEAST_STACKS_IN_A_LIBRARY &&
+             all->weight_ms >= least_share_of_a_library * whole_ms)
+      stack->library_function = stack->operator_name ?: telling_function(line, &uses, all->count);
   }
   map_clear(&by_place);
+  map_clear(&uses);
 }
 
 void settle_places(struct report *report) {

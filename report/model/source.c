@@ -72,6 +72,8 @@ struct source_api *source_api(struct source *source, profile_ref ref) {
   api->runtime_modules = source_text(source, record.runtime_modules, "");
   api->runtime_functions = source_text(source, record.runtime_functions, "");
   api->pool_keepers = source_text(source, record.pool_keepers, "");
+  api->totals.carried_count = record.carried_count;
+  api->totals.carried_bytes = record.carried_bytes;
   api->totals.peak_bytes = record.usage.peak_bytes;
   api->totals.device_peak_bytes = record.usage.device_peak_bytes;
   LIST_ADD(&source->scratch, source->apis, api);

@@ -34,6 +34,8 @@ void totals_add(struct totals *sum, const struct totals *part) {
   sum->unified_allocations += part->unified_allocations;
   sum->allocations += part->allocations;
   sum->bytes_allocated += part->bytes_allocated;
+  sum->carried_count += part->carried_count;
+  sum->carried_bytes += part->carried_bytes;
   sum->live_count += part->live_count;
   for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
     sum->live_bytes[kind] += part->live_bytes[kind];
@@ -86,8 +88,8 @@ static double utilization(const struct totals *t) {
 
 VALUE(total_allocations, t->allocations)
 VALUE(bytes_allocated, t->bytes_allocated)
-VALUE(total_deallocations, t->allocations - t->live_count)
-VALUE(bytes_deallocated, t->bytes_allocated - totals_live_bytes(t))
+VALUE(total_deallocations, t->carried_count + t->allocations - t->live_count)
+VALUE(bytes_deallocated, t->carried_bytes + t->bytes_allocated - totals_live_bytes(t))
 VALUE(device_memory_used, t->live_bytes[MEMORY_DEVICE])
 VALUE(host_memory_used, t->live_bytes[MEMORY_HOST])
 VALUE(shared_memory_used, t->live_bytes[MEMORY_SHARED])

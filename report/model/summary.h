@@ -38,6 +38,7 @@ struct totals {
   uint64_t cross_gpu_transfers, unified_allocations;
   uint64_t allocations, bytes_allocated, live_count, live_bytes[MEMORY_KIND_COUNT];
   double allocation_ms;                   // in the allocating calls that succeeded
+  uint64_t carried_count, carried_bytes;  // live at a window's start
   uint64_t peak_bytes, device_peak_bytes; // of the highest process
   struct work_totals kernels, copies;
   uint64_t cpu_kernels, group_launches[DEFAULT_GROUP_COUNT];

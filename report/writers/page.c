@@ -79,11 +79,14 @@ static const char *heading_of(const struct table *table, size_t column) {
   return table->headings[column] + (*table->headings[column] == '<');
 }
 
-// The end of a long qualified name says most.
+// The end of a long qualified name says most, but a short method's name says little alone.
 static const char *last_names(const char *function, size_t columns) {
-  for (const char *colons; text_width(function) > columns && (colons = strstr(function, "::")) &&
-                           !memchr(function, '<', (size_t)(colons - function));)
+  enum { LEAST_LENGTH = 12 };
+  while (text_width(function) > columns) {
+    const char *colons = strstr(function, "::");
+    if (!colons || colons > strchrnul(function, '<') || strlen(colons + 2) < LEAST_LENGTH) break;
     function = colons + 2;
+  }
   return function;
 }
 
@@ -94,13 +97,15 @@ static const char *line_and_callee(struct arena *arena, const struct stack *stac
   const char *callee = stack->library_function;
   if (!callee && stack->row_lead == stack->lead) return frame_words(arena, lead, width, false);
   callee = printable(arena, callee ?: stack_lead(stack)->function ?: "?");
-  size_t wanted =
-      text_width(callee) + ARROW < width * 2 / 3 ? text_width(callee) + ARROW : width * 2 / 3;
-  const char *line = frame_words(arena, lead, width - wanted, false);
-  if (text_width(line) + ARROW + CALLEE_LEAST > width && text_width(line) + wanted > width)
-    return line;
-  size_t room = width - text_width(line) - ARROW;
-  return arena_printf(arena, "%s > %s", line, shortened(arena, last_names(callee, room), room));
+  // The file and line come first, then the callee, and then the line's own function.
+  struct frame bare = *lead;
+  bare.function = NULL;
+  size_t place_width = text_width(frame_words(arena, &bare, width, false));
+  if (place_width + ARROW + CALLEE_LEAST > width) return frame_words(arena, lead, width, false);
+  size_t room = width - place_width - ARROW;
+  callee = shortened(arena, last_names(callee, room), room);
+  return arena_printf(arena, "%s > %s",
+                      frame_words(arena, lead, width - ARROW - text_width(callee), false), callee);
 }
 
 // Programs allocate through helpers, so it is often a caller that tells two rows apart.
@@ -110,8 +115,9 @@ static const char *chain_words(struct arena *arena, const struct stack *stack, s
   if (stack->library_function || stack->row_lead != stack->lead) return chain;
   for (size_t i = stack->lead; (i = stack_next_shown(stack, i)) < stack->depth;) {
     const struct frame *frame = stack->frames[i];
-    const char *caller =
-        frame->file ? frame_words(arena, frame, PAGE_WIDTH, false) : frame->function;
+    // In a binary without symbols, addresses are all that tells callers apart.
+    bool by_place = frame->file || (!frame->function && !stack_lead(stack)->function);
+    const char *caller = by_place ? frame_words(arena, frame, PAGE_WIDTH, false) : frame->function;
     if (!caller) continue;
     const char *longer = arena_printf(arena, "%s < %s", chain, printable(arena, caller));
     if (text_width(longer) > width) break;

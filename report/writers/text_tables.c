@@ -146,7 +146,8 @@ static void note_share_of_peak(const struct page *page, const struct report *rep
     double own = property_of(device, PROPERTY_PEAK_BANDWIDTH) / 1e9;
     if (device->api == row->api) peak = peak == 0 || peak == own ? own : NAN;
   }
-  if (peak > 0 && traffic > 0)
+  // Beyond the peak, the copies were served by a cache.
+  if (traffic > 0 && traffic <= peak)
     page_paragraph(
         page, "device_to_device reads and writes each byte, so it reached %s of the memory's %s.",
         percent_words(100 * traffic / peak).text, measure_words(peak, UNIT_GB_S).text);
