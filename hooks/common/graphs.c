@@ -65,7 +65,7 @@ static void add_node(const struct graph_api *api, const struct call *call, struc
   size_t count = 0;
   void **nodes = depth < DEPTH_LIMIT ? nodes_of(api, entry.node.child, &count) : NULL;
   entry.node.kind = GRAPH_NODE_UNREADABLE;
-  if (!nodes) entry_add(entries, entry);
+  if (!nodes) return entry_add(entries, entry);
   for (size_t i = 0; i < count; i++) {
     entry.node = api->read_node(call, nodes[i]);
     add_node(api, call, entries, entry, depth + 1);

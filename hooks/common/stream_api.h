@@ -1,4 +1,4 @@
-// What an API with streams, events and capture, such as CUDA or HIP, gives to streams.h.
+// What an API with streams, events and capture, such as CUDA, gives to streams.h.
 #pragma once
 
 #include "hooks/common/pending.h"
@@ -31,8 +31,8 @@ struct stream_api {
   // Optional. A number that changes when the context is reset; 0 if unknown.
   uint64_t (*context_id)(void *context);
 
-  // All of the calls below are made between these two, which keep them from the program's notice:
-  // from a capture on any thread, and from the thread's last error.
+  // All of the calls below are made between these two, which keep them from spoiling a capture
+  // on any thread.
   uint64_t (*enter)(void);
   void (*leave)(uint64_t entered);
 
@@ -40,8 +40,6 @@ struct stream_api {
   int (*event_record)(void *event, void *stream);
   int (*event_elapsed)(float *milliseconds, void *from, void *to);
   void (*event_destroy)(void *event);
-  // Events are then read only on gputrace's own thread, at exit, and before their context ends.
-  bool reading_sets_last_error;
 
   // Needed only if `profiled` is ever set. Gets `count` commands that the profiler will report.
   void (*expect)(const struct submission *submission, uint64_t count);

@@ -1,4 +1,4 @@
-// Commands on the streams of an API such as CUDA or HIP: whether they are captured, and their
+// Commands on the streams of an API such as CUDA: whether they are captured, and their
 // times.
 //
 // A handler for a launch is:

@@ -104,13 +104,16 @@ static void timer_cancel(struct timer *timer) {
   if (!is_current) timer_free(timer, false);
 }
 
-static void context_forget_events(struct context *context, bool destroy) {
-  lock_take(&context->lock);
-  struct timer *timer = context->free_list;
+// Hold the context's lock. Returns its free timers.
+static struct timer *begin_generation(struct context *context) {
+  struct timer *timers = context->free_list;
   context->free_list = NULL;
   context->timer_count = 0;
   context->generation++;
-  lock_drop(&context->lock);
+  return timers;
+}
+
+static void timers_free(struct timer *timer, bool destroy) {
   for (struct timer *next; timer; timer = next) {
     next = timer->next_free;
     timer_free(timer, destroy);
@@ -122,8 +125,11 @@ static void context_check_id(struct context *context) {
   if (!context->api->context_id) return;
   uint64_t id = context->api->context_id(context->handle);
   if (LIKELY(id == context->id)) return;
+  lock_take(&context->lock);
+  struct timer *stale = id == context->id ? NULL : begin_generation(context);
   context->id = id;
-  context_forget_events(context, false);
+  lock_drop(&context->lock);
+  timers_free(stale, false);
 }
 
 static int elapsed_ns(const struct stream_api *api, void *from, void *to, int64_t *ns) {
@@ -201,8 +207,6 @@ static void timer_abandon(struct pending_queue *queue, const struct pending *com
   timer_cancel(command->timer);
 }
 
-static bool never(void) { return false; }
-
 SLOW_PATH static struct context *context_add(const struct stream_api *api, void *handle) {
   static PER_PROCESS struct lock lock;
   struct stream_state *state = api->state;
@@ -210,11 +214,8 @@ SLOW_PATH static struct context *context_add(const struct stream_api *api, void 
   struct context *context = shared_map_get(&state->contexts, (uintptr_t)handle);
   if (!context && (context = calloc(1, sizeof *context))) {
     if (!state->timers.read)
-      state->timers =
-          (struct pending_source){.read = timer_read,
-                                  .abandon = timer_abandon,
-                                  .may_poll = api->reading_sets_last_error ? never : NULL,
-                                  .poll_every = POLL_EVERY};
+      state->timers = (struct pending_source){
+          .read = timer_read, .abandon = timer_abandon, .poll_every = POLL_EVERY};
     context->queue.source = &state->timers;
     context->api = api;
     context->handle = handle;
@@ -257,7 +258,8 @@ static bool timer_make_events(struct timer *timer) {
 static int64_t quickest_record(struct context *context, int64_t latest_ns) {
   int64_t quickest = context->quickest_record_ns;
   if (quickest && quickest < latest_ns) return quickest;
-  return context->quickest_record_ns = latest_ns;
+  context->quickest_record_ns = latest_ns;
+  return latest_ns;
 }
 
 static struct timer *start_in(struct context *context, void *stream) {
@@ -326,7 +328,6 @@ OUT_OF_LINE void timer_submit(struct timer *timer, const struct submission *subm
 }
 
 void timers_after_wait(const struct stream_api *api) {
-  if (api->reading_sets_last_error) return;
   for (struct context *context = contexts; context; context = context->next)
     if (context->api == api) pending_collect(&context->queue, PENDING_AFTER_WAIT);
 }
@@ -342,10 +343,11 @@ static void context_end(struct context *context, bool waits) {
     note_lost(context, "their context ended before they had finished");
   uint64_t entered = context->api->enter();
   context_check_id(context);
-  // The context may live on, if another reference holds it.
-  if (context->anchor && context->anchor_generation == context->generation)
-    context->api->event_destroy(context->anchor);
-  context_forget_events(context, true);
+  lock_take(&context->lock);
+  struct timer *timers = begin_generation(context);
+  lock_drop(&context->lock);
+  // Another reference may keep the context. The anchor is left, since a reader may be using it.
+  timers_free(timers, true);
   context->api->leave(entered);
 }
 

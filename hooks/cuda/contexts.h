@@ -7,6 +7,6 @@ void primary_context_retained(const struct call *call, CUcontext context, CUdevi
 void context_created(const struct call *call, CUcontext context, CUdevice ordinal);
 void context_attached(CUcontext context);
 
-// Books the call's requested bytes. The current context gives them their device and their owner.
+// Records the call's requested bytes. The current context gives them their device and their owner.
 void context_allocation_record(struct call *call, struct memory_key key, uint64_t padding,
                                enum memory_kind kind);

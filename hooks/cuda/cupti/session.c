@@ -166,7 +166,9 @@ static void finish(void) {
 static void finish_at_exit(void) {
   // Inside a GPU call, as from a signal handler, this thread may hold any of CUPTI's locks.
   if (!call_context.levels) if_running(finish, LONG_TIMEOUT_MS);
-  running = subscribed = cuda_stream_state.profiled = false;
+  running = false;
+  cuda_stream_state.profiled = false;
+  subscribed = false;
 }
 
 static void flush_and_wind_down(void) {
@@ -184,7 +186,9 @@ static void start_with(const struct cupti *loaded) {
     note_refusal(result);
     return;
   }
-  ever_started = running = cuda_stream_state.profiled = true;
+  ever_started = true;
+  running = true;
+  cuda_stream_state.profiled = true;
   next_wait_flush_ns = now_ns(CLOCK_MONOTONIC) - (int64_t)FLUSH_ALLOWANCE_NS * FLUSH_SHARE;
   // This runs before CUPTI's own destructors, and so before the runtime releases its contexts.
   atexit(finish_at_exit);
