@@ -18,6 +18,10 @@ static const double least_excess_ms = 50;
 static const double least_share_of_typical = 0.25;
 static const double least_share_of_wall = 0.1;
 
+// Ranks that communicate wait for each other's start, which differs by this much in any job. And
+// where they share a cache of programs, one builds for all.
+static const double start_up_noise_ms = 250, compiling_noise_ms = 1000;
+
 enum { SHARES_COMPARED = 64 }; // the straggler's longest
 
 enum load {
@@ -26,6 +30,7 @@ enum load {
   IN_OWN_CODE,
   IN_COLLECTIVES,
   FOR_OTHERS,
+  COMPILING,
   ON_THE_WALL,
   LOAD_COUNT
 };
@@ -66,6 +71,7 @@ static double load_ms(const struct rank_row *rank, enum load load) {
   case IN_OWN_CODE: return rank_own_code_ms(rank);
   case IN_COLLECTIVES: return behind_collectives_ms(rank);
   case FOR_OTHERS: return behind_collectives_ms(rank) + rank_communication_ms(rank);
+  case COMPILING: return rank->totals.compile_ms;
   default: return rank->totals.wall_ms;
   }
 }
@@ -87,6 +93,8 @@ static double excess_ms(const struct comparison *comparison, const struct rank_r
   double excess = above_typical(comparison, rank, load);
   double waited_more = load == IN_CALLS ? above_typical(comparison, rank, IN_COLLECTIVES) : 0;
   if (waited_more > 0) excess -= waited_more;
+  double built_more = load == IN_CALLS ? above_typical(comparison, rank, COMPILING) : 0;
+  if (rank->lead->communication) excess -= clamped(built_more, 0, compiling_noise_ms);
   if (load == IN_OWN_CODE) {
     // It was not waiting if it ended later than its peers, or kept one of them waiting.
     double later = above_typical(comparison, rank, ON_THE_WALL);
@@ -94,7 +102,7 @@ static double excess_ms(const struct comparison *comparison, const struct rank_r
     double proven = later > waited_for ? later : waited_for;
     if (proven < excess) excess = proven;
   }
-  bool matters = excess >= least_excess_ms &&
+  bool matters = excess >= (rank->lead->communication ? start_up_noise_ms : least_excess_ms) &&
                  excess >= least_share_of_typical * comparison->typical[load] &&
                  excess >= least_share_of_wall * comparison->typical[ON_THE_WALL];
   return matters ? excess : 0;

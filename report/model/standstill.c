@@ -11,7 +11,8 @@ struct lead {
   int merit; // 0 if nothing
 };
 
-enum merit { BEHIND_BUT_WAITING = 1, BEHIND, MISMATCHED };
+// Ranks that are behind because they wait in another communicator are not the cause.
+enum merit { BEHIND_BUT_WAITING = 1, PARTLY_WAITING, BEHIND, MISMATCHED };
 
 static bool has_succeeded(const struct process_row *process) {
   return process->state == PROCESS_EXITED && process->exit_status <= 0;
@@ -27,11 +28,11 @@ static bool is_communicating(const struct process_row *process) {
 }
 
 // A collective that is only queued can be waited for in any way, even in the program's own code.
-static bool stands_still(const struct member *member) {
+static bool stands_still(const struct member *member, double least_ms) {
   const struct process_row *process = member->process;
   const struct profile_operation *latest = member_operation(member, member->entered);
-  return latest && !has_succeeded(process) && process->communication->quiet_ms >= LEAST_STILL_MS &&
-         member->quiet_ms >= LEAST_USUAL_PAUSES * member->usual_pause_ms &&
+  return latest && !has_succeeded(process) && process->communication->quiet_ms >= least_ms &&
+         (least_ms == 0 || member->quiet_ms >= LEAST_USUAL_PAUSES * member->usual_pause_ms) &&
          (latest->traits & COLLECTIVE_QUEUED || is_communicating(process));
 }
 
@@ -83,19 +84,27 @@ static struct lead lead_at(const struct communicator *communicator, enum standst
                        merit};
 }
 
-// A library may end the job over a mismatch, so one counts at once among ranks that have ended.
+// A mismatch counts at once among ranks that have ended, or are still inside it. The older
+// operations of a rank that is on the move may have been written over while they were read.
 static struct lead mismatch_in(const struct communicator *communicator) {
   struct member *const *members = communicator->members;
   uint64_t number = 0;
-  bool has_failed = false;
-  for (size_t i = 0; i < communicator->count; i++) {
-    const struct process_row *process = members[i]->process;
-    if (!has_ended(process) && members[i]->quiet_ms < LEAST_STILL_MS / 2.0) return (struct lead){0};
-    has_failed |= has_ended(process) ? !has_succeeded(process) : stands_still(members[i]);
-    uint64_t found = i ? first_difference(members[i - 1], members[i]) : 0;
+  for (size_t i = 1; i < communicator->count; i++) {
+    uint64_t found = first_difference(members[i - 1], members[i]);
     if (found && (!number || found < number)) number = found;
   }
-  if (!number || !has_failed) return (struct lead){0};
+  bool has_failed = false;
+  for (size_t i = 0; number && i < communicator->count; i++) {
+    const struct member *member = members[i];
+    const struct process_row *process = member->process;
+    bool is_there = member->entered <= number + 1;
+    if (!has_ended(process) && !is_there && member->quiet_ms < LEAST_STILL_MS / 2.0)
+      return (struct lead){0};
+    has_failed |= has_ended(process) ? !has_succeeded(process)
+                                     : stands_still(member, LEAST_STILL_MS) ||
+                                           (member->entered == number && is_communicating(process));
+  }
+  if (!has_failed) return (struct lead){0};
   const struct member *usual = most_usual(communicator, number);
   // If all have come through it, the library forgave it.
   bool is_queued = member_operation(usual, number)->traits & COLLECTIVE_QUEUED;
@@ -109,28 +118,29 @@ static bool is_absent(const struct member *member, uint64_t number) {
          (member->process->state != PROCESS_RUNNING || member->quiet_ms >= LEAST_STILL_MS / 2.0);
 }
 
-static struct lead absence_in(const struct communicator *communicator) {
+static struct lead absence_in(const struct communicator *communicator, double least_ms) {
   struct member *const *members = communicator->members;
   uint64_t number = members[0]->entered + 1;
   const struct member *longest = NULL;
-  enum merit merit = 0;
+  bool some_wait = false, some_are_free = false;
   for (size_t i = 0; i < communicator->count; i++) {
     const struct member *member = members[i];
     const struct process_row *process = member->process;
-    if (is_absent(member, number) && merit != BEHIND)
-      merit = process->communication->is_waiting ? BEHIND_BUT_WAITING : BEHIND;
-    if (member->entered >= number && stands_still(member) &&
+    if (is_absent(member, number))
+      *(process->communication->is_waiting ? &some_wait : &some_are_free) = true;
+    if (member->entered >= number && stands_still(member, least_ms) &&
         (!longest || member->quiet_ms > longest->quiet_ms))
       longest = member;
   }
-  if (!longest || !merit) return (struct lead){0};
+  if (!longest || !(some_wait || some_are_free)) return (struct lead){0};
+  enum merit merit = !some_are_free ? BEHIND_BUT_WAITING : some_wait ? PARTLY_WAITING : BEHIND;
   return lead_at(communicator, STANDSTILL_ABSENT, number, longest, merit);
 }
 
 static void mark_waiting(const struct communicator *communicator) {
   for (size_t i = 0; i < communicator->count; i++) {
     const struct member *member = communicator->members[i];
-    if (member->entered > communicator->members[0]->entered && stands_still(member))
+    if (member->entered > communicator->members[0]->entered && stands_still(member, 0))
       member->process->communication->is_waiting = true;
   }
 }
@@ -234,11 +244,15 @@ void find_standstills(struct report *report, struct communicator *const *communi
     while (end < report->processes.count && processes[end]->run_index == run_index) end++;
     struct run run = {processes + first, end - first};
     struct lead best = {0};
+    size_t first_communicator = next;
     for (; next < count && communicators[next]->members[0]->process->run_index == run_index;
          next++) {
       prefer(&best, mismatch_in(communicators[next]));
-      prefer(&best, absence_in(communicators[next]));
+      prefer(&best, absence_in(communicators[next], LEAST_STILL_MS));
     }
+    // The wait that is the cause may have begun later than the one that was noticed.
+    for (size_t i = first_communicator; best.merit && best.merit < BEHIND && i < next; i++)
+      prefer(&best, absence_in(communicators[i], 0));
     if (!best.merit) best = silence_in(run);
     if (best.merit)
       add_standstill(report, &best, run);

@@ -8,7 +8,15 @@ import time
 
 from harness import environment, gputrace, report_of
 
-PATIENCE_S = 90
+TIMEOUT_S = 90
+
+# On this machine alone: loopback and shared memory.
+LAUNCHERS = {
+    "mpich": "env UCX_TLS=self,sm mpirun.mpich -launcher fork -hosts 127.0.0.1",
+    "openmpi": "mpirun.openmpi --allow-run-as-root --oversubscribe --host localhost:4"
+    " --bind-to none"
+    " --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1",
+}
 
 
 def findings(report, rule):
@@ -16,7 +24,7 @@ def findings(report, rule):
 
 
 def await_report(directory, is_ready):
-    deadline, report = time.monotonic() + PATIENCE_S, None
+    deadline, report = time.monotonic() + TIMEOUT_S, None
     while time.monotonic() < deadline:
         time.sleep(0.5)
         if any(directory.glob("*.gputrace")) and is_ready(report := report_of(directory)):
@@ -35,6 +43,9 @@ def live_and_killed(command, directory, is_ready, env=None):
                     os.kill(process["pid"], signal.SIGKILL)
         finally:
             launcher.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                launcher.wait(5)
+            launcher.kill()  # Open MPI's can hang when its ranks die in MPI_Finalize
     return live, await_report(
         directory, lambda report: all(each["state"] != "running" for each in report["processes"])
     )

@@ -3,19 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from collectives.jobs import findings, live_and_killed
+from collectives.jobs import LAUNCHERS, findings, live_and_killed
 from harness import PRELOAD, ROOT, gputrace, line_of, report_of, row, run
 from views.profiles import Profile
 
 HERE = Path(__file__).parent
-
-# On this machine alone: loopback and shared memory.
-LAUNCHERS = {
-    "mpich": "env UCX_TLS=self,sm mpirun.mpich -launcher fork -hosts 127.0.0.1",
-    "openmpi": "mpirun.openmpi --allow-run-as-root --oversubscribe --host localhost:4"
-    " --bind-to none"
-    " --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1",
-}
 
 # Waiting ranks spin, so the longer scenarios are for test-vendor.
 on_both = pytest.mark.parametrize(
