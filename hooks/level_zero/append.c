@@ -112,7 +112,7 @@ static void submit(const struct append *append, struct submission submission) {
       signal.number = list_add_untimed(list, &submission, append->untimed);
   } else {
     struct pending command = {submission, append->own_event, .count = 1};
-    signal.times_it = !append->own_event;
+    signal.times_it = append->event && !append->own_event;
     if (signal.times_it) {
       command.timer = append->signal;
       command.flags = borrowed_flags(list, event_is_stale(append->event, list));

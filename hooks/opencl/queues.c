@@ -44,7 +44,7 @@ SLOW_PATH struct queue *queue_register(struct thread *thread, cl_command_queue h
   queue->asked_properties = NULL;
   queue->asked_size = 0;
   queue->device = opencl_device(id);
-  queue->transfers = (struct transfer_rows){0};
+  for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++) queue->transfers.by_kind[kind] = NULL;
   queue->spans_devices = !opencl_device_of_context(thread, context);
   queue->has_timer = !lacks_timer(id);
   queue->waits_for_others = queue->hides_profiling = false;

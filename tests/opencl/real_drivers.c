@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "tests/drivers/paced/paced.h"
 #include "tests/opencl/rig.h"
 
 static struct rig rig;
@@ -82,6 +83,21 @@ static void works_beside_a_long_kernel(void) {
   OK(clFinish(rig.queue));
 }
 
+static void waits_beside_many_queues(void) {
+  for (int i = 0; i < 1000; i++)
+    OK(clEnqueueNDRangeKernel(MADE(clCreateCommandQueue, rig.context, rig.device, 0), bump, 1, NULL,
+                              &(size_t){600000000}, NULL, 0, NULL, NULL));
+  size_t before, after;
+  OK(clGetCommandQueueInfo(rig.queue, PACED_QUESTIONS, sizeof before, &before, NULL));
+  for (int i = 0; i < 100; i++) {
+    cl_event event;
+    launch_for(10, &event);
+    OK(clWaitForEvents(1, &event) || clReleaseEvent(event));
+  }
+  OK(clGetCommandQueueInfo(rig.queue, PACED_QUESTIONS, sizeof after, &after, NULL));
+  printf("%zu\n", (after - before) / 100);
+}
+
 static void killed_in_own_code(void) {
   for (int i = 0; i < 7; i++) launch_for(10, NULL);
   usleep(700000);
@@ -108,6 +124,6 @@ int main(int argc, char **argv) {
   bump = rig_kernel(&rig, "bump", buffer);
   return RUN_SCENARIO(argv[1], SCENARIO(svm_copy_fails), SCENARIO(remapped_command_buffer),
                       SCENARIO(waits_for_a_destructor), SCENARIO(uploads),
-                      SCENARIO(works_beside_a_long_kernel), SCENARIO(killed_in_own_code),
-                      SCENARIO(makes_kernels_between_launches));
+                      SCENARIO(works_beside_a_long_kernel), SCENARIO(waits_beside_many_queues),
+                      SCENARIO(killed_in_own_code), SCENARIO(makes_kernels_between_launches));
 }

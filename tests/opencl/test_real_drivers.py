@@ -49,6 +49,12 @@ def test_commands_are_collected_while_the_program_sits_in_its_own_code(trace, en
     assert row(traced.report["kernels"], count=7, timed=7)
 
 
+def test_a_wait_asks_nothing_of_the_queues_that_it_does_not_depend_on(trace):
+    traced = trace(PROGRAM, "waits_beside_many_queues", env=PACED)
+    assert int(traced.stdout) <= 3
+    assert row(traced.report["kernels"], count=1100, timed=100)
+
+
 def test_a_new_kernel_makes_us_forget_no_other(trace):
     traced = trace(PROGRAM, "makes_kernels_between_launches", env=QUIRKY)
     counts = {each["name"]: each["count"] for each in traced.report["kernels"]}

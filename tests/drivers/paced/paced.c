@@ -12,12 +12,14 @@
 
 #include "tests/drivers/instant.h"
 #include "tests/drivers/paced/log.h"
+#include "tests/drivers/paced/paced.h"
 
 // An event's `start` and `size` are its start and its length. A queue's are when its last command
 // ends, and when the latest that a wait has covered did.
 static cl_icd_dispatch plain;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_intel;
+static __thread size_t questions; // about events, by this thread
 
 static uint64_t end_of(const struct object *event) { return event->start + event->size; }
 
@@ -79,6 +81,7 @@ static cl_int wait_for_events(cl_uint count, struct object **events) {
 
 static bool has_finished(struct object *event) {
   struct object *queue = event->parent;
+  questions++;
   if (end_of(event) <= __atomic_load_n(&queue->size, __ATOMIC_RELAXED)) return true;
   uint64_t now = real_ns();
   if (now < end_of(event)) return false;
@@ -106,6 +109,11 @@ static cl_int device_info(cl_device_id device, QUERY) {
   return plain.clGetDeviceInfo(device, what, room, out, out_size);
 }
 
+static cl_int queue_info(cl_command_queue queue, QUERY) {
+  if (what == PACED_QUESTIONS) return VALUE(size_t, questions);
+  return plain.clGetCommandQueueInfo(queue, what, room, out, out_size);
+}
+
 static cl_int keep(void *object) { return CL_SUCCESS; }
 
 __attribute__((constructor(102))) static void take_real_time(void) {
@@ -118,6 +126,7 @@ __attribute__((constructor(102))) static void take_real_time(void) {
   SET(clWaitForEvents, wait_for_events);
   SET(clGetEventInfo, event_info);
   SET(clGetEventProfilingInfo, event_times);
+  SET(clGetCommandQueueInfo, queue_info);
   SET(clGetDeviceInfo, device_info);
   // The log points to kernels' names, and events to their queues.
   SET(clReleaseKernel, keep);
