@@ -77,6 +77,8 @@ def test_what_is_live_includes_what_came_before(puppet):
         puppet.do("free", f"allocate {16 * MIB}", "free")
     memory = report["total"]["memory"]
     assert memory["peak_memory_usage"] == 17 * MIB + 4096
+    assert (memory["total_allocations"], memory["total_deallocations"]) == (1, 2)
+    assert memory["bytes_deallocated"] == 18 * MIB
     assert sum(each["bytes_at_peak"] for each in report["allocations"]) == 17 * MIB + 4096
     assert sum(each["bytes"] for each in report["allocations"]) == 16 * MIB
     assert sum(each["live_bytes"] for each in report["allocations"]) == MIB + 4096

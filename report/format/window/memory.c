@@ -106,6 +106,16 @@ static void subtract_made(uint64_t *made, uint64_t *freed, uint64_t made_before)
   *freed -= made_before;
 }
 
+// Without these sums a reader could not tell how much was freed.
+static void carry_into_window(struct window *window, profile_ref ref, uint64_t count,
+                              uint64_t bytes) {
+  struct profile_api api;
+  if (!PROFILE_READ(window->later, ref, RECORD_API, &api)) return;
+  api.carried_count += count;
+  api.carried_bytes += bytes;
+  window_put(window, ref, &api, sizeof api);
+}
+
 bool subtract_allocations(struct window *window, void *later, const void *earlier) {
   RECORDS(profile_allocations);
   const struct profile_header *header = &window->later->header;
@@ -116,6 +126,7 @@ bool subtract_allocations(struct window *window, void *later, const void *earlie
     now->bytes_at_peak = ends_fuller ? less(now->bytes, now->freed_bytes) : earlier_bytes;
     now->peak_epoch = header->peak_epoch;
   }
+  carry_into_window(window, now->api, earlier_count, earlier_bytes);
   subtract_made(&now->count, &now->freed_count, before->count);
   subtract_made(&now->bytes, &now->freed_bytes, before->bytes);
   SUBTRACT(allocate_ticks), SUBTRACT(free_ticks);
