@@ -17,7 +17,7 @@ static const char *const general[ADVICE_TOPIC_COUNT] = {
     [ADVICE_WAITS] =
         "Queue the launches one after another, and wait only where the host needs a result.",
     [ADVICE_SLOW_INPUT] =
-        "Get the next input ready on another thread while the device works on this one.",
+        "Get the next input ready on other threads while the device works on this one.",
     [ADVICE_HOST_BOUND] = "Do less on the host for each launch, or give each launch more work.",
     [ADVICE_KEEP_BUILD] = "Build it once, and keep it with its kernels.",
     [ADVICE_VARIANT_BUILDS] = "Pass the number as a kernel argument, and build once.",
@@ -39,6 +39,7 @@ struct dialect {
   const char *marks; // a framework's: parts of its paths, between spaces. An API's: its prefix
   const char *how[ADVICE_TOPIC_COUNT];
   const char *release[OBJECT_KIND_COUNT];
+  bool keeps_pool;
 };
 
 static const struct dialect frameworks[] = {
@@ -66,7 +67,7 @@ static const struct dialect frameworks[] = {
              [ADVICE_STRAY_CONTEXT] =
                  "call torch.cuda.set_device first, and give torch.load a map_location",
          }},
-    {"CuPy", "/cupy/ /cupy_backends/",
+    {"CuPy", "/cupy/ /cupy_backends/", .keeps_pool = true,
      .how =
          {
              [ADVICE_LEAK] = "look for arrays that a list or a closure keeps",
@@ -76,7 +77,7 @@ static const struct dialect frameworks[] = {
              [ADVICE_ROUND_TRIP] = "drop the .get() and the cupy.asarray after it",
              [ADVICE_SPREAD_RANKS] = "cupy.cuda.Device(local_rank).use()",
          }},
-    {"JAX", "/jax/ /jaxlib/ /jax_plugins/",
+    {"JAX", "/jax/ /jaxlib/ /jax_plugins/", .keeps_pool = true,
      .how =
          {
              [ADVICE_SMALL_DOWNLOADS] = "float(), .item() and printing each wait for the GPU",
@@ -86,7 +87,7 @@ static const struct dialect frameworks[] = {
              [ADVICE_VARIANT_BUILDS] =
                  "take it out of static_argnums, and pad inputs to a few shapes",
          }},
-    {"tinygrad", "/tinygrad/",
+    {"tinygrad", "/tinygrad/", .keeps_pool = true,
      .how =
          {
              [ADVICE_SMALL_DOWNLOADS] = ".item() and .numpy() each wait for the device",
@@ -259,6 +260,11 @@ static const struct dialect *framework_of(const char *function, const struct sta
 const char *framework_name(const char *function, const struct stack *stack) {
   const struct dialect *framework = framework_of(function, stack);
   return framework ? framework->name : NULL;
+}
+
+bool framework_keeps_pool(const struct stack *stack) {
+  const struct dialect *framework = framework_of(NULL, stack);
+  return framework && framework->keeps_pool;
 }
 
 const char *advice_for(struct report *report, enum advice_topic topic, const char *function,

@@ -34,3 +34,6 @@ const char *releasing_function(enum object_kind kind, const char *function);
 
 // The framework that the stack passes through, such as "PyTorch", or NULL.
 const char *framework_name(const char *function, const struct stack *stack);
+
+// True if that framework keeps the memory that it allocates, for use again.
+bool framework_keeps_pool(const struct stack *stack);

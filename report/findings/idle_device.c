@@ -141,8 +141,10 @@ void find_idle_device(struct report *report) {
       per_process(report, idle.own_code_ms) >= LEAST_MS &&
       idle.own_code_ms >= 0.05 * report->totals.wall_ms)
     finding.severity = SEVERITY_WARNING;
-  // The host's work can at least be hidden in its waiting, and at best be done away with.
-  finding.saving_ms[0] = smaller(host_ms, steady->cause_ms[CAUSE_WAITING]);
+  // The host's work can be hidden in its waiting, and at best be done away with. Where it hardly
+  // waits, only doing less can help, and halving it is taken as the least that is worth the effort.
+  double waiting_ms = steady->cause_ms[CAUSE_WAITING];
+  finding.saving_ms[0] = waiting_ms < host_ms / 10 ? host_ms / 2 : smaller(host_ms, waiting_ms);
   finding.saving_ms[1] = host_ms;
   const char *doing = is_own_code ? "in its own code" : "making launches and other calls";
   // Where the host does much for each launch, that is a stage of its own, such as reading input.

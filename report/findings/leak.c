@@ -104,14 +104,6 @@ static void note_pools(struct report *report, struct leftovers *left) {
   finding_add(report, finding);
 }
 
-// A Python package that allocates for its caller also decides when to free, and seldom does at
-// exit.
-static bool is_kept_for_the_user(const struct stack *stack) {
-  for (size_t i = 0; i < stack->lead; i++)
-    if (stack->frames[i]->is_script && stack->frames[i]->is_installed) return true;
-  return stack->keeps_pool;
-}
-
 // A program that gives up skips its clean-up, with its buffers still in use.
 static bool any_exited_cleanly(const struct report *report) {
   LIST_EACH (process, report->processes)
@@ -126,7 +118,9 @@ void find_leak(struct report *report) {
     if (pools_explain(report, row->stack)) continue;
     if (!grows(report, row) && !piled_up_unused(report, row) && !seems_to_have_grown(report, row)) {
       if (row->leaked_count)
-        add_leftover(report, is_kept_for_the_user(row->stack) ? &pooled : &own, row);
+        add_leftover(report,
+                     row->stack->keeps_pool || framework_keeps_pool(row->stack) ? &pooled : &own,
+                     row);
       continue;
     }
     const struct growth_row *growth = growth_of(report, row);

@@ -43,6 +43,7 @@ static void describe_repeats(struct report *report, struct suspect *suspect) {
 // variants of each of many.
 static bool judge_variants(const struct report *report, struct suspect *suspect) {
   return suspect->finding.count >= LEAST_VARIANTS * (double)suspect->tally &&
+         per_process(report, suspect->finding.time_ms) >= LEAST_MS &&
          judge_builds(report, suspect, LEAST_MS);
 }
 

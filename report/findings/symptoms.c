@@ -26,7 +26,7 @@ static const struct {
     {"slowdown", "pageable_copy", SAME_LINE},
     {"round_trip", "repeated_upload", SAME_LINE},
     {"round_trip", "pageable_copy", SAME_LINE},
-    {"repeated_upload", "pageable_copy", SAME_LINE},
+
     {"repeated_upload", "small_copies", SAME_LINE},
     {"small_copies", "wait_per_launch", SAME_LINE},
     {NULL, "hot_spot", SAME_LINE},

@@ -181,12 +181,20 @@ static void waits_for_results(void) {
 }
 
 static void idle_device(void) {
-  if (mended) usleep(300000); // as start-up
   for (int i = 0; i < 60; i++) {
     if (!mended) usleep(5000); // fault: idle_device
-    WORK(200);                 // after the pause
+    WORK(200);
     LAUNCH();
   }
+  WAIT();
+}
+
+// No fault: a pause after the first command is start-up.
+static void slow_start(void) {
+  LAUNCH();
+  WAIT();
+  usleep(400000);
+  for (int i = 0; i < 40; i++) WORK(3000);
   WAIT();
 }
 
@@ -217,8 +225,8 @@ static void slowdown(void) {
     LAUNCH();
     LAUNCH();
     COPY(longer, cache, mended ? ROW : step * ROW); // fault: slowdown
-    WAIT();
   }
+  WAIT();
   FREE(cache);
   FREE(longer);
 }
@@ -402,6 +410,7 @@ static const struct {
     SCENARIO(wait_for_short_kernels),
     SCENARIO(waits_for_results),
     SCENARIO(idle_device),
+    SCENARIO(slow_start),
     SCENARIO(recompilation),
     SCENARIO(variant_builds),
     SCENARIO(launch_shape),

@@ -59,6 +59,7 @@ def test_the_mended_twin_raises_no_alarm(planted, name, api):
     ("name", "rule"),
     [
         ("sawtooth", "leak"),
+        ("slow_start", "idle_device"),
         ("changed_on_the_host", "round_trip"),
         ("waits_for_results", "wait_per_launch"),
     ],
