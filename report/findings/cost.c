@@ -17,11 +17,19 @@ double per_process(const struct report *report, double amount) {
   return amount / larger(report->processes.count, 1);
 }
 
+double device_gain_limit_ms(const struct report *report) {
+  // A host may also wait by polling, or in a launch that finds the queue full.
+  bool is_device_bound =
+      report->verdict.bound == BOUND_KERNELS || report->verdict.bound == BOUND_TRANSFERS;
+  return larger(report->totals.part_ms[TIME_WAITING],
+                is_device_bound ? report->steady.active_ms : 0);
+}
+
 double gain_without_ms(const struct report *report, enum time_cause cause,
                        const struct call_times *times) {
   const struct phase *steady = &report->steady;
   const double *part_ms = report->totals.part_ms;
-  double gain_ms = times->own_ms + smaller(times->queued_ms, part_ms[TIME_WAITING]);
+  double gain_ms = times->own_ms + smaller(times->queued_ms, device_gain_limit_ms(report));
   if (!(steady->device_ms > 0)) return gain_ms;
   // Outside the steady phase there is little work to hide behind.
   double inside = cause < CAUSE_COUNT && part_ms[cause] > 0

@@ -11,6 +11,9 @@ double working_ms(const struct report *report);
 // Thresholds of count are for one process, so that many ranks do not cross them just by adding up.
 double per_process(const struct report *report, double amount);
 
+// Time on the device gains nothing unless the host is waiting for it.
+double device_gain_limit_ms(const struct report *report);
+
 // What the run would gain without these calls and their commands. Time on the host that is hidden
 // behind the device's work gains nothing. `cause` is CAUSE_COUNT for calls that have none.
 double gain_without_ms(const struct report *report, enum time_cause cause,

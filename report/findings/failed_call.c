@@ -27,12 +27,36 @@ static const char *log_words(struct arena *arena, const char *log) {
   return *words ? arena_printf(arena, " Its log says: \"%s\".", words) : "";
 }
 
+// An error that stays with its context, or the use of what an earlier call failed to make.
+static bool results_from(const struct failure_row *row, const struct clue_row *earlier) {
+  static const char *const missing[] = {"INVALID_PROGRAM", "INVALID_MEM_OBJECT", "NULL_HANDLE"};
+  if (earlier->aftermath.status == row->status) return !strstr(row->error_name, "INVALID");
+  bool made_nothing = strstr(earlier->function, "Create") || strstr(earlier->function, "Build");
+  for (size_t i = 0; made_nothing && i < sizeof missing / sizeof *missing; i++)
+    if (strstr(row->error_name, missing[i])) return true;
+  return made_nothing && !strcmp(row->error_name, "CL_INVALID_KERNEL");
+}
+
+// The line of the first failure after which nothing more was launched, if this one results from it.
+static const struct stack *first_cause(const struct report *report, const struct failure_row *row) {
+  const struct clue_row *first = NULL;
+  LIST_EACH (clue, report->evidence.clues) {
+    if (clue->kind != CLUE_AFTERMATH) continue;
+    if (first && first->process != clue->process) first = NULL;
+    if (clue->function == row->function && clue->stack == row->stack)
+      return first && results_from(row, first) ? first->stack : NULL;
+    if (!first && !clue->aftermath.later_launches && !clue->aftermath.later_successes) first = clue;
+  }
+  return NULL;
+}
+
 static void describe(struct report *report, struct suspect *suspect) {
   struct arena *arena = &report->arena;
   struct finding *finding = &suspect->finding;
   const struct failure_row *row = suspect->row;
   const char *times = arena_printf(arena, "%s times", count_words(finding->count).text);
   const char *log = log_of(report, row);
+  finding->follows = first_cause(report, row);
   finding->message = arena_printf(
       arena, "%s failed with %s, %s%s.%s", row->function, row->error_name,
       finding->count == 1 ? "once" : times,

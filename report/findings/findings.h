@@ -16,6 +16,7 @@ struct finding {
   double saving_ms[2];             // what a fix would save, low and high; both 0 if unknown
   LIST(const struct stack) places; // all of them, where one finding stands for several
   const struct stack *cause_of;    // another line whose cost this explains, or NULL
+  const struct stack *follows;     // the line of a failure that this one results from, or NULL
   LIST(struct finding) symptoms;   // other rules' findings of the same cause, which are not shown
 };
 

@@ -35,8 +35,7 @@ static bool judge(const struct report *report, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
   const struct variant_row *variant = ((const struct shaped *)suspect->row)->variant;
   double unused = 1 - volume(variant->shape.block) / width_of(variant->device);
-  // Time on the device gains nothing unless the host is waiting for it.
-  double gain_ms = smaller(unused * finding->time_ms, report->totals.part_ms[TIME_WAITING]);
+  double gain_ms = smaller(unused * finding->time_ms, device_gain_limit_ms(report));
   return per_process(report, finding->time_ms) >= LEAST_MS &&
          finding->time_ms >= 0.1 * report->totals.kernels.time_ms &&
          judge_saving(report, finding, 0.7 * gain_ms, gain_ms, 0);

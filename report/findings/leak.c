@@ -94,11 +94,10 @@ static void note_pools(struct report *report, struct leftovers *left) {
   struct finding *finding = &left->finding;
   if (finding->bytes < LEAST_POOL_BYTES) return;
   finding->is_intended = true;
-  finding->message = arena_printf(&report->arena,
-                                  "%s in %s allocation%s was kept until exit by a runtime's pool "
-                                  "or a package; it did not grow.",
-                                  bytes_words(finding->bytes).text,
-                                  count_words(finding->count).text, plural(finding->count));
+  finding->message = arena_printf(
+      &report->arena,
+      "%s in %s allocation%s was kept until exit by a runtime's pool; it did not grow.",
+      bytes_words(finding->bytes).text, count_words(finding->count).text, plural(finding->count));
   finding->advice = "Change nothing, unless it is more than the program should need: then look for "
                     "objects that outlive their use.";
   finding_add(report, finding);

@@ -3,17 +3,21 @@
 #include <string.h>
 
 #include "report/findings/cost.h"
+#include "report/support/words.h"
 
 enum reach {
   SAME_LINE,
   SAME_FUNCTION,
   ANYWHERE,
+  FOLLOWS, // the symptom names its cause
 };
 
 static const struct {
   const char *cause, *symptom; // NULL for any cause that saves time
   enum reach reach;
 } explanations[] = {
+    {"out_of_memory", "failed_call", FOLLOWS},
+    {"failed_call", "failed_call", FOLLOWS},
     {"hang", "idle_device", ANYWHERE},
     {"out_of_memory", "leak", SAME_LINE},
     {"recompilation", "object_leak", SAME_FUNCTION},
@@ -49,6 +53,9 @@ static bool explains(size_t row, const struct finding *cause, const struct findi
     return false;
   // A small cause must not hide a large symptom.
   if (rule && symptom->severity < cause->severity && cause->severity == SEVERITY_NOTE) return false;
+  if (explanations[row].reach == FOLLOWS)
+    return !cause->follows && symptom->follows &&
+           stack_place(symptom->follows) == stack_place(cause->stack);
   return is_within(cause->stack, symptom->stack, explanations[row].reach) ||
          (cause->cause_of && is_within(cause->cause_of, symptom->stack, explanations[row].reach));
 }
@@ -75,5 +82,13 @@ void fold_symptoms(struct report *report) {
       LIST_EACH (symptom, finding->symptoms) LIST_ADD(arena, cause->symptoms, symptom);
     }
     report->findings = kept;
+  }
+  LIST_EACH (finding, report->findings) {
+    size_t failures = 0;
+    LIST_EACH (symptom, finding->symptoms) failures += symptom->follows != NULL;
+    if (failures)
+      finding->message =
+          arena_printf(arena, "%s As a result, calls then failed at %zu more place%s.",
+                       finding->message, failures, plural((double)failures));
   }
 }

@@ -55,6 +55,7 @@ static inline void require(int holds) {
   clBuildProgram(built = clCreateProgramWithSource(context, 1, &(const char *){text}, NULL, NULL), \
                  0, NULL, NULL, NULL, NULL)
 #define BUILD(text) require(!TRY_BUILD(text))
+#define USE_BUILD() clCreateKernel(built, "tock", NULL)
 #define RELEASE_BUILD() require(!clReleaseProgram(built))
 
 static inline void use_device(void) {

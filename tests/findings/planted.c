@@ -278,6 +278,9 @@ static void helper(void) {
 #ifdef BAD_SOURCE
 static void failed_build(void) {
   if (!mended) TRY_BUILD(BAD_SOURCE); // fault: failed_build
+#ifdef USE_BUILD
+  if (!mended) USE_BUILD();
+#endif
 }
 #endif
 

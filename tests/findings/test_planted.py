@@ -95,7 +95,9 @@ def test_failures_that_were_recovered_from_are_notes(planted, api):
 
 @pytest.mark.parametrize(("api", "words"), [("opencl", "'bad'"), ("level_zero", "module is bad")])
 def test_a_failed_build_shows_its_log(planted, api, words):
-    assert words in planted(api, "failed_build").report["findings"][0]["message"]
+    finding = row(planted(api, "failed_build").report["findings"], rule="failed_call")
+    assert words in finding["message"]
+    assert ("failed at 1 more place" in finding["message"]) == (api == "opencl")
 
 
 def test_a_hang_names_the_call_and_what_it_waits_for(tmp_path):
