@@ -56,4 +56,5 @@ SLOW_PATH void growth_add_point(struct growth *growth, const void *row, uint64_t
   record->last_count = count;
   record->last_bytes = bytes;
   growth->next_tick = tick + growth->stride;
+  if (count + count / 8 >= growth->next_count) growth->next_count = count + count / 8 + 1;
 }

@@ -8,6 +8,7 @@
 struct growth {
   struct profile_growth *record;
   uint64_t next_tick, stride;
+  uint64_t next_count; // a new high takes a point too, so that a burst after a pause is not missed
 };
 
 void growth_add_point(struct growth *growth, const void *row, uint64_t tick, uint64_t count,
@@ -18,7 +19,7 @@ static inline void growth_note(struct growth *growth, const void *row, uint64_t 
                                uint64_t count, uint64_t bytes) {
   struct profile_growth *record = growth->record;
   if (!record && count < 2) return;
-  if (UNLIKELY(!record || tick >= growth->next_tick))
+  if (UNLIKELY(!record || tick >= growth->next_tick || count >= growth->next_count))
     return growth_add_point(growth, row, tick, count, bytes);
   struct profile_growth_point *point = &record->points[record->points_used - 1];
   if (count < point->count) point->count = count;

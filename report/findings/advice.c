@@ -42,6 +42,7 @@ struct dialect {
   bool keeps_pool;
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long sentences are split
 static const struct dialect frameworks[] = {
     {"PyTorch", "/torch/ /libtorch /libc10",
      .how =
@@ -222,6 +223,7 @@ static const struct dialect apis[] = {
                  [OBJECT_FENCE] = "zeFenceDestroy",
                  [OBJECT_SAMPLER] = "zeSamplerDestroy"}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static bool has_mark(const char *path, const char *marks) {
   for (size_t length; path && *marks; marks += length + (marks[length] != 0)) {

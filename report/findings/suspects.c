@@ -56,7 +56,7 @@ struct suspect suspect_of_site(const struct site_row *site) {
                            .sampled = site->samples < site->count},
                           site->function,
                           .variant = site->direction,
-                          .times = {own_ms, blocks ? 0 : device_ms, device_ms},
+                          .times = {own_ms, blocks ? 0 : device_ms, device_ms, 0},
                           .row = site};
 }
 
