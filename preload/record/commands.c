@@ -46,8 +46,10 @@ static void note_submitter(const struct call *call) {
 static struct submission submission_at(const struct call *call, struct work *work, uint64_t bytes,
                                        const struct profile_site *site) {
   profile_ref ref = store_ref(site);
-  if (UNLIKELY(!atomic_load_explicit(&work->first_site, memory_order_relaxed)))
-    __atomic_store_n(&work->row->first_site, work->first_site = ref, __ATOMIC_RELAXED);
+  if (UNLIKELY(!atomic_load_explicit(&work->first_site, memory_order_relaxed))) {
+    work->first_site = ref;
+    __atomic_store_n(&work->row->first_site, ref, __ATOMIC_RELAXED);
+  }
   return (struct submission){work, bytes, call->outermost->start, ref,
                              .range = call->thread->range};
 }

@@ -41,7 +41,9 @@ static void describe(struct report *report, struct suspect *suspect) {
 void find_allocation_churn(struct report *report) {
   struct suspects suspects = {report, "allocation_churn", judge, .describe = describe};
   LIST_EACH (row, report->allocations) {
-    if (row->count <= row->live_count || row->pooled || pools_explain(report, row->stack)) continue;
+    if (row->count <= row->live_count || row->bytes < row->live_bytes || row->pooled ||
+        pools_explain(report, row->stack))
+      continue;
     struct finding finding = {.count = row->count - row->live_count,
                               .bytes = row->bytes - row->live_bytes,
                               .time_ms = row->allocate_ms + row->free_ms,

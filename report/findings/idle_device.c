@@ -85,7 +85,7 @@ static const char *places_words(struct arena *arena, late_places places) {
   const char *words = "";
   for (size_t i = 0; i < places.count && i < PLACES_NAMED; i++) {
     const struct late_place *place = places.rows[i];
-    if (place->late_ms < places.rows[0]->late_ms / 5) break;
+    if (!place->site || place->late_ms < places.rows[0]->late_ms / 5) break;
     words = arena_printf(arena, "%s%s %s before %s at %s", words, i ? ";" : " It waited about",
                          time_words(place->late_ms).text, place->site->function,
                          stack_words(arena, place->site->stack));

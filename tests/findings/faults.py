@@ -53,7 +53,7 @@ FAULTS = {
     "wait_per_launch": Fault("wait_per_launch", {"count": STEPS}),
     "idle_device": Fault("idle_device"),
     "recompilation": Fault("recompilation", {"count": 11}),
-    "variant_builds": Fault("recompilation", {"count": 12}, marker="recompilation"),
+    "variant_builds": Fault("recompilation", {"count": 12}, ("opencl", "cuda"), "recompilation"),
     "no_native_code": Fault("recompilation", {"count": 1}, CUDA, env={"TEST_CUDA_PTX_US": 150000}),
     "launch_shape": Fault("launch_shape", {"count": 30}),
     "slowdown": Fault("slowdown", {"count": STEPS}),
