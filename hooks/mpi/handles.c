@@ -87,7 +87,8 @@ static void add(mpi_handle comm, uint64_t id) {
 }
 
 void mpi_began(const struct call *call) {
-  if ((mpi.family = identify(call->function->library)))
+  mpi.family = identify(call->function->library);
+  if (mpi.family != UNKNOWN)
     add(mpi.world, WORLD_ID);
   else
     gap_record("mpi_unknown", "this MPI is of neither Open MPI's family nor MPICH's, so its calls "

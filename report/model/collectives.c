@@ -24,11 +24,6 @@ const char *collective_kind_name(unsigned kind) {
   return kind < COLLECTIVE_KIND_COUNT && names[kind] ? names[kind] : "collective";
 }
 
-const struct profile_operation *member_operation(const struct member *member, uint64_t number) {
-  bool is_kept = number && member->entered - number < PROFILE_OPERATIONS - 1;
-  return is_kept && number <= member->entered ? &member->latest[number % PROFILE_OPERATIONS] : NULL;
-}
-
 // The record that counts them is written right after the calls row.
 bool call_communicates(const struct source *source, profile_ref calls) {
   const struct profile *profile = source->profile;

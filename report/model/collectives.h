@@ -44,7 +44,11 @@ struct collectives_tables {
 };
 
 // NULL if it has not entered that one, or no longer keeps it.
-const struct profile_operation *member_operation(const struct member *member, uint64_t number);
+static inline const struct profile_operation *member_operation(const struct member *member,
+                                                               uint64_t number) {
+  bool is_kept = number && member->entered - number < PROFILE_OPERATIONS - 1;
+  return is_kept && number <= member->entered ? &member->latest[number % PROFILE_OPERATIONS] : NULL;
+}
 
 const char *collective_kind_name(unsigned kind); // "all-reduce"
 

@@ -1,9 +1,9 @@
 // Says in a sentence what bounds the run.
 //
 // While a command runs, the device is the bound. While none does, it is what the host is doing.
+#include "report/model/rank_words.h"
 #include "report/model/source.h"
 #include "report/support/words.h"
-#include "report/writers/standstill_words.h"
 
 enum { NAME_COLUMNS = 48 };
 

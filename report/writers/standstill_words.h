@@ -3,9 +3,6 @@
 
 #include "report/model/standstill.h"
 
-// "rank 2 never entered all-reduce 1,041": no capital and no full stop.
-const char *standstill_cause_words(struct arena *arena, const struct standstill *standstill);
-
 // The whole story: the cause, where the suspects stand, and where the others do.
 const char *standstill_words(struct arena *arena, const struct standstill *standstill);
 

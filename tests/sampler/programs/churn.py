@@ -17,7 +17,7 @@ def left_{n}():
 def right_{n}():
     return 1
 def outer_{n}():
-    for _ in range(30):
+    for _ in range(400):
         left_{n}()
         right_{n}()
 outer_{n}()
