@@ -19,8 +19,8 @@ static void launch_blocks(CUfunction kernel, unsigned blocks, CUstream stream) {
 // Never waits, so the queue is always full. Durations vary within one kernel.
 static void steady(void) {
   begin();
-  CUfunction varied = load_kernel("varied_2us_per_block"), even = load_kernel("even_10us");
-  for (int i = 0; i < 40000; i++) {
+  CUfunction varied = load_kernel("varied_8us_per_block"), even = load_kernel("even_40us");
+  for (int i = 0; i < 12000; i++) {
     launch_blocks(varied, 8 + lrand48() % 8, streams[0]);
     launch(even, streams[1]);
   }
