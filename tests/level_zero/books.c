@@ -128,7 +128,8 @@ static void imported_uploads(void) {
 static void build_many(bool changing) {
   for (int i = 0; i < 30; i++) {
     char flags[16];
-    snprintf(flags, sizeof flags, "-DN=%d", changing ? i : 0);
+    snprintf(flags, sizeof flags, "-D%c%c", changing ? 'a' + i % 26 : 'a',
+             changing ? 'a' + i / 26 : 'a');
     OK(zeModuleDestroy(rig_module(&rig, "source", flags)));
   }
 }

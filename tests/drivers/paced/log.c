@@ -17,6 +17,10 @@ uint64_t real_ns(void) {
   return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
+void spend_reading_time(void) {
+  for (uint64_t until = real_ns() + 1000; real_ns() < until;) continue;
+}
+
 void log_command(const char *name, uint64_t start_ns, uint64_t end_ns) {
   if (count == capacity) {
     capacity = 2 * capacity + 1024;

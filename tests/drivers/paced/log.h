@@ -6,5 +6,9 @@
 
 uint64_t real_ns(void);
 
+// Reading a command's times takes a microsecond, so that how many can be timed within the budget
+// hardly depends on the machine.
+void spend_reading_time(void);
+
 // `name` must last. Hold the driver's lock.
 void log_command(const char *name, uint64_t start_ns, uint64_t end_ns);

@@ -101,6 +101,7 @@ static cl_int event_info(struct object *event, QUERY) {
 static cl_int event_times(struct object *event, QUERY) {
   if (!(event->flags & CL_QUEUE_PROFILING_ENABLE) || !has_finished(event))
     return CL_PROFILING_INFO_NOT_AVAILABLE;
+  if (what == CL_PROFILING_COMMAND_END) spend_reading_time();
   return VALUE(cl_ulong, what >= CL_PROFILING_COMMAND_END ? end_of(event) : event->start);
 }
 

@@ -1,6 +1,8 @@
 // Events, their pools, and fences.
 #include "driver.h"
 
+#include "tests/drivers/paced/log.h"
+
 struct _ze_event_pool_handle_t {
   ze_context_handle_t context;
   uint32_t flags, counter_flags, count, live;
@@ -171,7 +173,10 @@ static ze_result_t read_stamp(ze_event_handle_t event, ze_kernel_timestamp_resul
 static ze_result_t query_timestamp(ze_event_handle_t event, ze_kernel_timestamp_result_t *out) {
   if (settings.instant) return read_stamp(event, out);
   LOCKED;
-  if (settings.paced) streams_drain();
+  if (settings.paced) {
+    spend_reading_time();
+    streams_drain();
+  }
   return read_stamp(event, out);
 }
 
