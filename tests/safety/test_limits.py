@@ -25,7 +25,7 @@ def test_more_stacks_than_the_limit(trace):
     ).stdout.splitlines()[1:]
     counts = sorted(int(line.split(",")[3]) for line in rows)
     assert sum(counts) == LIMIT + OVER
-    assert LIMIT - 10 < len(counts) <= LIMIT + 1
+    assert LIMIT - 2000 < len(counts) <= LIMIT + 1  # the sampler has stacks too
     assert "table of stacks is full" in traced.stderr
 
 
