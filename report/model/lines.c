@@ -45,13 +45,14 @@ void settle_lines(struct report *report) {
       [SITE_COMPILE] = LINE_COMPILE,    [SITE_FREE] = LINE_ALLOCATION,   [SITE_OTHER] = LINE_OTHER,
       [SITE_COMMUNICATION] = LINE_OTHER};
   LIST_EACH (row, report->allocations)
-    add_line(report, &(struct line_row){row->api,
-                                        row->function,
-                                        LINE_ALLOCATION,
-                                        row->stack,
-                                        row->count,
-                                        row->bytes,
-                                        {.host_ms = row->allocate_ms}});
+    if (row->count) // in a window, memory may only be live from before
+      add_line(report, &(struct line_row){row->api,
+                                          row->function,
+                                          LINE_ALLOCATION,
+                                          row->stack,
+                                          row->count,
+                                          row->bytes,
+                                          {.host_ms = row->allocate_ms}});
   LIST_EACH (site, report->sites)
     if (site->kind != SITE_TRANSFER || site->direction != WORK_INITIAL_COPY) // its allocation's
       add_line(report, &(struct line_row){site->api, site->function, kinds[site->kind], site->stack,

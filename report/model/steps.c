@@ -23,8 +23,9 @@ void merge_steps(struct source *source, profile_ref ref) {
   const struct profile_step_end *first = &record.first, *last = &record.last;
   double tick_ms = profile_ticks_ms(profile, 1);
   raise_to(&steps->count, record.count);
-  steps->warm_up_ms =
-      larger(steps->warm_up_ms, change(profile->header.start_tick, first->tick) * tick_ms);
+  if (source->process->window_start_ms <= 0)
+    steps->warm_up_ms =
+        larger(steps->warm_up_ms, change(profile->header.start_tick, first->tick) * tick_ms);
   steps->later_steps += record.count - 1;
   steps->each.time_ms += change(first->tick, last->tick) * tick_ms;
   steps->each.kernel_submissions += change(first->kernel_submissions, last->kernel_submissions);
@@ -43,6 +44,7 @@ void settle_steps(struct steps *steps) {
   steps->each = (struct step_figures){sum.time_ms / count,           sum.kernel_submissions / count,
                                       sum.bytes_transferred / count, sum.allocations / count,
                                       sum.bytes_allocated / count,   sum.bytes_kept / count};
+  if (steps->warm_up_ms <= 0) steps->warm_up_ms = NAN;
   steps->median_ms = histogram_quantile_ms(steps->durations, 0.5);
   steps->p95_ms = histogram_quantile_ms(steps->durations, 0.95);
 }

@@ -64,8 +64,11 @@ void text_steps(const struct page *page, const struct report *report, size_t lim
   const struct steps *steps = &report->pools.steps;
   const struct step_figures *each = &steps->each;
   if (!steps->count) return;
-  page_heading(page, "Steps: %s, the first of which ended %s after the start",
-               count_words((double)steps->count).text, time_words(steps->warm_up_ms).text);
+  page_heading(page, "Steps: %s%s", count_words((double)steps->count).text,
+               isnan(steps->warm_up_ms)
+                   ? ""
+                   : arena_printf(page->arena, ", the first of which ended %s after the start",
+                                  time_words(steps->warm_up_ms).text));
   if (steps->count == 1) return;
   page_paragraph(
       page,
