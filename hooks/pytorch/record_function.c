@@ -29,7 +29,8 @@ static PER_THREAD struct {
 
 // Under either ABI, a std::string starts with the address of its characters.
 static void enter(const char *const *name) {
-  if (!options.pools || !process_is_traced()) return;
+  // If the last one is still unbound, this PyTorch constructs them another way.
+  if (!process_is_traced() || !options.pools || here.is_entering) return;
   here.is_entering = true;
   if (!here.step && !strncmp(*name, STEP_PREFIX, strlen(STEP_PREFIX))) here.step = &unbound;
   if (options.ranges) range_push(&unbound, *name, false);

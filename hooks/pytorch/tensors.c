@@ -1,5 +1,5 @@
 // The caching allocator tells the profiler of each block that it hands out or takes back, whether
-// or not one is running. It does so on every kind of GPU, and under its own lock.
+// or not one is running. It does so under its own lock.
 #include "hooks/pytorch/symbols.h"
 #include "preload/options.h"
 #include "preload/record/pools.h"

@@ -7,7 +7,9 @@
 #include "preload/python/presence.h"
 #include "preload/record/gaps.h"
 #include "preload/route/linker.h"
+#include "preload/route/symbols.h"
 
+#define LOOP "_PyEval_EvalFrameDefault"
 #define UNSUPPORTED "python_unsupported"
 
 const struct python *_Atomic python_hosted;
@@ -43,19 +45,22 @@ static bool holds_only_python(const struct link_map *module) {
 }
 
 static bool locate_loop(struct python *python, const void *loop) {
-  Dl_info info;
-  const ElfW(Sym) *symbol = NULL;
-  if (!dladdr1(loop, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol) return false;
+  const struct link_map *module = linker_module_at(loop);
+  if (!module) return false;
+  struct symbol_table symbols = symbol_table_of_map(module);
+  struct symbol_name name = symbol_name_of(LOOP, NULL);
+  const ElfW(Sym) *symbol = symbol_table_find(&symbols, &name);
+  if (!symbol) return false;
   python->loop_start = (uintptr_t)loop;
   python->loop_size = symbol->st_size;
-  python->shares_module = !holds_only_python(linker_module_at(loop));
+  python->shares_module = !holds_only_python(module);
   return true;
 }
 
 // Returns what kind of build it is, if one that cannot be read.
 static const char *describe(struct python *python, const struct link_map *module) {
   const struct python_published *runtime = find(module, "_PyRuntime");
-  const void *loop = find(module, "_PyEval_EvalFrameDefault");
+  const void *loop = find(module, LOOP);
   python->thread_state = find(module, "PyGILState_GetThisThreadState");
   python->code_type = find(module, "PyCode_Type");
   if (!runtime || !loop || !python->thread_state || !python->code_type ||

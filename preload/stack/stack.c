@@ -27,6 +27,15 @@ enum {
   LONGEST_SKIP = 512,
 };
 
+struct script_scratch {
+  struct python_frames python;
+  struct operator_call {
+    uint64_t key, stack_key;
+    uint16_t agreed, skips; // as in struct python_chain
+    bool is_untrusted;
+  } operator_calls[OPERATOR_CALLS];
+};
+
 // Too large for the program's stack.
 struct stack_scratch {
   struct stack_bounds bounds;
@@ -39,15 +48,10 @@ struct stack_scratch {
     const struct profile_stack *record;
     profile_ref ref;
   } recent[RECENT_STACKS];
-  struct operator_call {
-    uint64_t key, stack_key;
-    uint16_t agreed, skips; // as in struct python_chain
-    bool is_untrusted;
-  } operator_calls[OPERATOR_CALLS];
   void *addresses[DEPTH_LIMIT];
   const uintptr_t *slots[DEPTH_LIMIT];
   struct profile_frame located[DEPTH_LIMIT];
-  struct python_frames python;
+  struct script_scratch *script; // only in a process that hosts Python
   struct profile_frame woven[WOVEN_LIMIT];
 };
 
@@ -78,13 +82,13 @@ static struct addresses walk(struct stack_scratch *scratch, const void *caller) 
   return (struct addresses){scratch->addresses, 1};
 }
 
-static void *store_frames(struct profile_stack head, const struct profile_frame *frames) {
-  size_t size = head.depth * sizeof *frames;
-  uint64_t key = hash_bytes(frames, size, head.operator_name);
+static void *store_frames(const struct profile_stack *head, const struct profile_frame *frames) {
+  size_t size = head->depth * sizeof *frames;
+  uint64_t key = hash_bytes(frames, size, head->operator_name);
   void *record = map_get(&stacks.by_frames, key);
   if (record || stacks.by_frames.count >= STACK_LIMIT || !store_has_room_for_detail())
     return record;
-  record = store_add(RECORD_STACK, &head, sizeof head, frames, size);
+  record = store_add(RECORD_STACK, head, sizeof *head, frames, size);
   map_put(&stacks.by_frames, key, record);
   return record;
 }
@@ -102,7 +106,7 @@ static struct native_frames locate(struct stack_scratch *scratch, struct address
   return (struct native_frames){addresses.first, scratch->located, count};
 }
 
-static void *add_stack(struct profile_stack head, const struct profile_frame *frames,
+static void *add_stack(const struct profile_stack *head, const struct profile_frame *frames,
                        uint64_t key) {
   lock_take(&stacks.lock);
   void *record = store_frames(head, frames);
@@ -118,11 +122,18 @@ static void *add_stack(struct profile_stack head, const struct profile_frame *fr
 }
 
 profile_ref stack_of_frames(const struct profile_frame *frames, uint32_t depth) {
-  return store_ref(add_stack((struct profile_stack){.depth = depth}, frames, 0));
+  return store_ref(add_stack(&(struct profile_stack){.depth = depth}, frames, 0));
+}
+
+static bool reads_scripts(struct stack_scratch *scratch) {
+  if (LIKELY(!python_hosted)) return false;
+  if (UNLIKELY(!scratch->script) && !(scratch->script = calloc(1, sizeof *scratch->script)))
+    gap_out_of_memory();
+  return scratch->script;
 }
 
 static struct python_key script_key(struct stack_scratch *scratch, enum python_sharing sharing) {
-  struct python_key key = python_frames_key(python_hosted, &scratch->python, sharing);
+  struct python_key key = python_frames_key(python_hosted, &scratch->script->python, sharing);
   key.lines ^= (uintptr_t)scratch->origin.stack;
   return key;
 }
@@ -144,16 +155,16 @@ SLOW_PATH static void *add_present_stack(struct stack_scratch *scratch, const vo
   struct native_frames native = {0};
   if (caller) native = locate(scratch, walk(scratch, caller));
   if (options.stacks != STACKS_NONE) python_look();
-  const struct python *python = python_hosted;
+  const struct python *python = reads_scripts(scratch) ? python_hosted : NULL;
   struct profile_stack head = {.depth = native.count, .operator_name = operator_of(python, native)};
-  if (python && python_frames_read(python, &scratch->python))
-    head.depth = python_weave(python, &scratch->python, native, scratch->woven);
+  if (python && python_frames_read(python, &scratch->script->python))
+    head.depth = python_weave(python, &scratch->script->python, native, scratch->woven);
   else
     memcpy(scratch->woven, scratch->located, native.count * sizeof *scratch->woven);
   const struct profile_stack *origin = scratch->origin.stack;
   for (size_t i = 0; origin && i < origin->depth && head.depth < WOVEN_LIMIT; i++)
     scratch->woven[head.depth++] = origin->frames[i];
-  return add_stack(head, scratch->woven, key);
+  return add_stack(&head, scratch->woven, key);
 }
 
 OUT_OF_LINE static struct recent_stack intern(struct stack_scratch *scratch, const void *caller,
@@ -239,7 +250,7 @@ HOT_PATH OUT_OF_LINE static struct stack_key identify_with_script(struct stack_s
                                                      : PYTHON_ALONE;
   struct python_key script = script_key(scratch, sharing);
   uint64_t key = hash_pair(point_key ^ script.lines, script.instructions);
-  struct operator_call *known = &scratch->operator_calls[key % OPERATOR_CALLS];
+  struct operator_call *known = &scratch->script->operator_calls[key % OPERATOR_CALLS];
   if (known->key != key) *known = (struct operator_call){.key = key};
   if (!known->skips) return check_call(scratch, outermost, point_key, script, may_guess, known);
   known->skips--;
@@ -253,8 +264,7 @@ static struct stack_key identify(const struct call *call, bool may_guess) {
   // A plugin that takes an unloaded one's addresses has other lines.
   uint64_t point_key = hash_pair((uintptr_t)outermost->caller ^ modules_generation() << 48,
                                  (uintptr_t)outermost ^ (uintptr_t)outermost->function << 24);
-  if (UNLIKELY(python_hosted))
-    return identify_with_script(scratch, outermost, point_key, may_guess);
+  if (reads_scripts(scratch)) return identify_with_script(scratch, outermost, point_key, may_guess);
   return identify_native(scratch, outermost, point_key, may_guess);
 }
 
@@ -294,7 +304,7 @@ profile_ref stack_of_caller(struct thread *thread, const void *caller) {
 
 const struct profile_stack *stack_of_script(struct thread *thread) {
   struct stack_scratch *scratch = python_hosted ? scratch_of(thread) : NULL;
-  uint64_t key = scratch ? script_key(scratch, PYTHON_ALONE).lines : 0;
+  uint64_t key = scratch && reads_scripts(scratch) ? script_key(scratch, PYTHON_ALONE).lines : 0;
   return key ? stack_for(scratch, NULL, hash_pair(key, 0))->record : NULL;
 }
 

@@ -10,7 +10,7 @@
 #include "report/support/hash.h"
 #include "report/writers/page.h"
 
-enum { LEAST_BYTES = 1 << 20, LEAST_STEPS = 3, MANY_TENSORS = 100 };
+enum { LEAST_BYTES = 1 << 20, LEAST_STEPS = 3, LEAST_PILE = 16, MANY_TENSORS = 100 };
 
 // The rows below one line.
 struct pile {
@@ -92,11 +92,29 @@ static bool is_one_pass(const struct report *report, const struct pile *pile) {
   return !is_training(report) && pile->single_rows >= 3 && pile->single_rows * 10 >= pile->rows;
 }
 
+static bool is_in_a_model(const struct stack *stack) {
+  for (size_t i = 0; i < stack->depth; i++)
+    if (calls_a_model(stack->frames[i])) return true;
+  return false;
+}
+
 static bool holds_activations(const struct pile *pile) {
-  const struct stack *stack = pile->largest->stack;
-  bool is_in_model = false;
-  for (size_t i = 0; i < stack->depth; i++) is_in_model |= calls_a_model(stack->frames[i]);
-  return is_in_model && pile->growing_rows >= 3;
+  return is_in_a_model(pile->largest->stack) && pile->growing_rows >= 3;
+}
+
+// A leak can fill the device in too small a part of the run to be seen growing.
+static bool filled_the_pool(const struct report *report, const struct pooled_row *row,
+                            struct growth_row *growth) {
+  LIST_EACH (failure, report->pools.failures) {
+    const struct pool_holder *holder = failure->holders.count ? failure->holders.rows[0] : NULL;
+    if (!holder || holder->stack != row->stack || failure->pool != row->pool || failure->went_on ||
+        pool_failure_is_fragmentation(failure))
+      continue;
+    *growth = (struct growth_row){.count = holder->count, .bytes = holder->bytes};
+    return holder->count >= LEAST_PILE && holder->bytes >= failure->live_bytes / 2 &&
+           !is_in_a_model(row->stack) && !builds_a_model(row->stack);
+  }
+  return false;
 }
 
 // A kept graph also keeps the tensors that went into the model, which are from other lines. One
@@ -133,7 +151,9 @@ static void describe_growth(struct report *report, struct suspect *suspect) {
   const struct pile *pile = suspect->row;
   const struct stack *largest = pile->largest->stack;
   const char *pace = "", *most = "";
-  if (is_training(report))
+  // What has piled up is the whole run's and every process's, so the steps must be one whole run's.
+  if (is_training(report) && report->window_start_ms <= 0 &&
+      report->pools.steps.later_steps < report->pools.steps.count)
     pace = arena_printf(arena, ", %s a step",
                         bytes_words(finding->bytes / (double)report->pools.steps.count).text);
   if (largest->operator_name && pile->growing_rows > 1)
@@ -179,8 +199,10 @@ static void find_growth(struct report *report) {
     pile->rows++;
     pile->single_rows += row->count == 1;
     const struct growth_row *growth = growth_of(report, row);
-    if (!growth_is_leak(growth, row->live_count) || (!is_training(report) && builds_a_model(stack)))
-      continue;
+    struct growth_row sudden;
+    if (!growth_is_leak(growth, row->live_count))
+      growth = filled_the_pool(report, row, &sudden) ? &sudden : NULL;
+    if (!growth || (!is_training(report) && builds_a_model(stack))) continue;
     add_growth(pile, row, growth);
     all_bytes += growth->bytes;
   }

@@ -58,11 +58,10 @@ struct steps {
   double warm_up_ms; // from the start of the process; the longest
   struct step_figures {
     double time_ms, kernel_submissions, bytes_transferred, allocations, bytes_allocated;
-    double bytes_kept; // how much more was live afterwards
-  } each;              // the mean
-  bool keeps_graphs;   // the graphs of backward passes were never freed
-  // Private.
-  uint64_t later_steps;
+    double bytes_kept;  // how much more was live afterwards
+  } each;               // the mean
+  bool keeps_graphs;    // the graphs of backward passes were never freed
+  uint64_t later_steps; // over all processes
   struct histogram *durations;
 };
 

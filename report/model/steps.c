@@ -22,8 +22,10 @@ void merge_steps(struct source *source, profile_ref ref) {
   if (!record.count) return;
   const struct profile_step_end *first = &record.first, *last = &record.last;
   double tick_ms = profile_ticks_ms(profile, 1);
-  raise_to(&steps->count, record.count);
-  if (source->process->window_start_ms <= 0)
+  // In a window, the last step before it has the warm-up's place.
+  bool has_warm_up = first->tick >= profile->header.window_start_tick;
+  raise_to(&steps->count, record.count - !has_warm_up);
+  if (has_warm_up)
     steps->warm_up_ms =
         larger(steps->warm_up_ms, change(profile->header.start_tick, first->tick) * tick_ms);
   steps->later_steps += record.count - 1;

@@ -69,16 +69,17 @@ void text_steps(const struct page *page, const struct report *report, size_t lim
                    ? ""
                    : arena_printf(page->arena, ", the first of which ended %s after the start",
                                   time_words(steps->warm_up_ms).text));
-  if (steps->count == 1) return;
-  page_paragraph(
-      page,
-      "The others took %s (median; 95th percentile %s). Each had %s launches, copied %s, "
-      "and made %s tensors of %s in all%s.",
-      time_words(steps->median_ms).text, time_words(steps->p95_ms).text,
-      count_words(each->kernel_submissions).text, bytes_words(each->bytes_transferred).text,
-      count_words(each->allocations).text, bytes_words(each->bytes_allocated).text,
-      each->bytes_kept > each->bytes_allocated / 100
-          ? arena_printf(page->arena, ", of which %s stayed live",
-                         bytes_words(each->bytes_kept).text)
-          : "");
+  if (!steps->later_steps) return;
+  page_paragraph(page,
+                 "%s took %s (median; 95th percentile %s). Each had %s launches, copied %s, "
+                 "and made %s tensors of %s in all%s.",
+                 isnan(steps->warm_up_ms) ? "They" : "The others",
+                 time_words(steps->median_ms).text, time_words(steps->p95_ms).text,
+                 count_words(each->kernel_submissions).text,
+                 bytes_words(each->bytes_transferred).text, count_words(each->allocations).text,
+                 bytes_words(each->bytes_allocated).text,
+                 each->bytes_kept > each->bytes_allocated / 100
+                     ? arena_printf(page->arena, ", of which %s stayed live",
+                                    bytes_words(each->bytes_kept).text)
+                     : "");
 }

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from cuda.rig import findings
-from harness import gputrace, line_of, row
+from gpu.runner.expectations import differences
+from harness import ROOT, gputrace, line_of, row
 from pytorch.rig import PROGRAMS, PYTHON, WHEELS, on_stand_ins
 
 pytestmark = pytest.mark.vendor
@@ -142,6 +143,7 @@ def test_out_of_memory_names_what_is_live(torch_run):
     assert f"memory.py:{line('memory.py', '# the leak')})" in error["message"]
     assert f"memory.py:{line('memory.py', '# makes the pool grow')})" not in error["message"]
     assert findings(report, "fragmentation") == []
+    assert own_lines(row(report["findings"], rule="leak"))[1] == line("memory.py", "# the leak")
 
 
 def test_a_retry_is_a_note(torch_run):
@@ -175,7 +177,13 @@ def test_a_language_model_trains_and_generates(torch_run):
     assert about_memory(result.report) == []
 
 
+@pytest.mark.parametrize("case", ["leak", "fraction"])
+def test_the_gpu_suites_cases_predict_their_reports(torch_run, case):
+    result = torch_run(ROOT / "tests/gpu/frameworks/pytorch_tensors.py", case, wheel="old")
+    assert differences(result.report, result.stdout) == []
+
+
 def test_training_on_the_cpu_leaves_nothing(trace):
     train = "import torch; torch.ones(2, requires_grad=True).sum().backward()"
-    result = trace(PYTHON, "-c", train, env=on_stand_ins("new") | {"TEST_CUDA_INIT_ERROR": 100})
+    result = trace(PYTHON, "-c", train, env=on_stand_ins("new"))
     assert result.profiles == []
