@@ -1,5 +1,7 @@
 """Trains a small GPT-2 from its configuration, generates, and prints the allocator's figures."""
 
+import contextlib
+
 import torch
 from figures import print_figures
 from transformers import GPT2Config, GPT2LMHeadModel
@@ -15,5 +17,17 @@ for _ in range(8):
     model(tokens, labels=tokens).loss.backward()  # the model
     optimizer.step()
     optimizer.zero_grad()
-model.eval().generate(tokens[:1, :8], max_new_tokens=20, do_sample=False, pad_token_id=0)
+
+
+def stop_at_length(so_far, scores):
+    """Kernels compute nothing here, so generate's own test, on the device, never ends it."""
+    if so_far.shape[1] == 40:
+        raise StopIteration
+    return scores
+
+
+with contextlib.suppress(StopIteration):
+    model.eval().generate(
+        tokens[:1, :8], max_new_tokens=50, pad_token_id=0, logits_processor=[stop_at_length]
+    )
 print_figures()
