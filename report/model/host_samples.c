@@ -57,6 +57,12 @@ static bool read_position(struct source *source, const struct profile_position *
   return true;
 }
 
+// A worker that waits on no line of the program's, as PyTorch's autograd thread does between steps,
+// is idle because of another thread.
+static bool is_waiting_for_work(const struct host_position *at) {
+  return at->state == HOST_LOCK && !stack_has_own_line(at->stack);
+}
+
 static struct process_samples *samples_of(struct source *source) {
   struct process_samples **samples = &source->process->samples;
   return *samples ? *samples : (*samples = arena_alloc(&source->report->arena, sizeof **samples));
@@ -131,7 +137,7 @@ static void merge_samples(struct source *source, profile_ref ref) {
   struct host_sample_row *line = line_at(source->report, &at);
   line->time_ms += ms;
   line->idle_device_ms += idle_ms;
-  add_share(source, line, ms);
+  if (!is_waiting_for_work(&at)) add_share(source, line, ms);
   if (record.idle_until) add_idle_cause(source, &record, line, ms);
 }
 
@@ -180,19 +186,25 @@ static int longest_first(const void *first, const void *second) {
   return descending(a->time_ms, b->time_ms);
 }
 
+// Without debug information no line is the program's own, and then any wait may be its main one.
+static void drop_idle_workers(struct host_samples_tables *tables) {
+  bool knows_own_lines = false;
+  LIST_EACH (line, tables->lines) knows_own_lines |= stack_has_own_line(line->at.stack);
+  size_t kept = 0;
+  for (size_t i = 0; i < tables->lines.count; i++)
+    if (!knows_own_lines || !is_waiting_for_work(&tables->lines.rows[i]->at))
+      tables->lines.rows[kept++] = tables->lines.rows[i];
+  tables->lines.count = kept;
+}
+
 void settle_host_samples(struct report *report) {
   struct host_samples_tables *tables = &report->host_samples;
   LIST_SORT(tables->rows, longest_first);
+  drop_idle_workers(tables);
   LIST_SORT(tables->lines, longest_first);
   if (report->totals.span_ms > 0) return;
   LIST_EACH (row, tables->rows) row->idle_device_ms = NAN;
   LIST_EACH (line, tables->lines) line->idle_device_ms = NAN;
-}
-
-// A worker that waits for work on no line of the program's, as PyTorch's autograd thread does, was
-// late because of another thread.
-static bool is_waiting_for_work(const struct host_position *at) {
-  return at->state == HOST_LOCK && !stack_has_own_line(at->stack);
 }
 
 static struct host_sample_row largest_cause(const struct report *report, const struct stack *site,

@@ -153,6 +153,15 @@ def test_a_rank_that_never_arrives_is_named_with_its_line(job, tmp_path):
 
 
 @at_length
+def test_top_names_the_rank_that_never_arrives(job, tmp_path):
+    def is_named(_):
+        return "Rank 1 never entered all-reduce 5" in gputrace("top", "--once", tmp_path).stdout
+
+    live, _ = live_and_killed(job(2, 9, "stuck", 1), tmp_path, is_named)
+    assert {each["state"] for each in live["processes"]} == {"running"}
+
+
+@at_length
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -5,7 +5,7 @@ import pytest
 
 from collectives.jobs import findings, live_and_killed
 from drivers.nccl.build import build
-from harness import CACHE, PRELOAD, ROOT, line_of, report_of, row, run
+from harness import CACHE, PRELOAD, ROOT, gputrace, line_of, report_of, row, run
 from pytorch.rig import PYTHON, on_stand_ins
 
 HERE = Path(__file__).parent
@@ -94,6 +94,8 @@ def test_a_slow_rank_is_named_with_its_line(torchrun, tmp_path):
         message = row(report["findings"], rule="slow_rank")["message"]
         assert message.startswith("Rank 1 ")
         assert f"in read_batch (train.py:{line('reads')}), sleeping" in message
+    table = gputrace("report", tmp_path).stdout.split("own code, by line")[1].split("\n\n")[0]
+    assert "read_batch" in table and "condition_variable" not in table
 
 
 @pytest.mark.parametrize(
