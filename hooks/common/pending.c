@@ -32,8 +32,9 @@ struct pass {
   uint64_t finished_below;
   uint64_t start_tick; // 0 if it is not charged to the budget
   void **timers;       // for source->release
-  size_t taken, batched;
-  struct completion batch[BATCH];
+  size_t taken, batched, batch_room;
+  struct completion *batch;
+  struct completion only_one; // the batch, if memory ran out
 };
 
 static size_t length_of(const struct pending_list *list) { return list->end - list->first; }
@@ -160,6 +161,10 @@ static bool pass_begin(struct pass *pass, struct pending_queue *queue, bool may_
   pass->queue = queue;
   pass->start_tick = budget_is_in_use() ? ticks_now() : 0;
   pass->taken = pass->batched = 0;
+  // Not on the stack, which may be a fiber's.
+  if (UNLIKELY(!queue->batch)) queue->batch = malloc(BATCH * sizeof *queue->batch);
+  pass->batch = queue->batch ?: &pass->only_one;
+  pass->batch_room = queue->batch ? BATCH : 1;
   pass->timers = NULL;
   if (!queue->source->release) return true;
   pass->timers = malloc((length_of(&queue->held) + 1) * sizeof *pass->timers);
@@ -212,7 +217,8 @@ INLINED enum pending_state ask(struct pass *pass, const struct pending *command,
 INLINED void take(struct pass *pass, const struct pending *command, enum pending_state state) {
   if (pass->timers) pass->timers[pass->taken] = command->timer;
   pass->taken++;
-  if (LIKELY(state == PENDING_FINISHED) && UNLIKELY(++pass->batched == BATCH)) flush(pass);
+  if (LIKELY(state == PENDING_FINISHED) && UNLIKELY(++pass->batched == pass->batch_room))
+    flush(pass);
 }
 
 // On an in-order queue a finished command vouches for those that were passed over, up to `past`.
@@ -403,6 +409,8 @@ static void take_off_if_empty(struct pending_queue *queue) {
     free_list(&queue->incoming);
     free_list(&queue->held);
     free_list(&queue->untimed);
+    free(queue->batch);
+    queue->batch = NULL;
   }
   lock_drop(&queue->submit_lock);
   if (leaves) {

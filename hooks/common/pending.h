@@ -63,6 +63,7 @@ struct pending_queue {
   struct lock collect_lock;
   void *_Atomic collector;
   struct pending_list held, untimed; // each of the latter stands for all of one work up to it
+  struct completion *batch;
   _Atomic uint64_t collected, finished_below;
   atomic_bool has_untimed, collected_lately;
 
