@@ -21,6 +21,7 @@ OUT_OF_LINE void after_wait_close(const struct call *call, profile_ref launch_si
   uint64_t until = call->start + (launch_site ? call->ticks : 0);
   uint64_t gap = until > wait.end_tick ? until - wait.end_tick : 0;
   clue->count++;
+  clue->after_wait.reads += wait.was_read;
   clue->after_wait.overlap_ticks += gap < wait.waiting_ticks ? gap : wait.waiting_ticks;
 }
 
@@ -29,5 +30,5 @@ OUT_OF_LINE void after_wait_open(const struct call *call, profile_ref site,
   struct thread_evidence *evidence = thread_evidence(call->thread);
   if (!evidence) return;
   if (evidence->wait.site) after_wait_close(call, 0);
-  evidence->wait = (struct open_wait){site, call->start + call->ticks, waiting_ticks};
+  evidence->wait = (struct open_wait){site, false, call->start + call->ticks, waiting_ticks};
 }

@@ -13,3 +13,15 @@ void after_wait_open(const struct call *call, profile_ref site, uint64_t waiting
 static inline bool has_open_wait(const struct thread *thread) {
   return thread->evidence && thread->evidence->wait.site;
 }
+
+// A download or a map. The waits on either side of it are for its result.
+static inline void after_wait_read(const struct call *call) {
+  struct thread_evidence *evidence = thread_evidence(call->thread);
+  if (!evidence) return;
+  evidence->wait.was_read = true;
+  evidence->read_mark = call->thread->activity.kernel_submissions + 1;
+}
+
+static inline bool has_read_since_launch(const struct thread *thread) {
+  return thread->evidence && thread->evidence->read_mark > thread->activity.kernel_submissions;
+}

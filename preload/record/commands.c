@@ -112,8 +112,7 @@ static void note_order(struct call *call, const struct transfer *transfer, profi
                        uint64_t waiting) {
   enum work_kind kind = transfer->work->kind;
   if (kind == WORK_DEVICE_TO_HOST || kind == WORK_MAP) {
-    struct thread_evidence *evidence = thread_evidence(call->thread);
-    if (evidence) evidence->has_read = true;
+    after_wait_read(call);
     if (transfer->blocking) after_wait_open(call, site, waiting);
   }
   if (transfer->bytes < ROUND_TRIP_LEAST_BYTES || !transfer->host_data) return;
@@ -156,11 +155,9 @@ void wait_record(struct call *call) {
   uint64_t *counters = counters_of(call->thread, call_api(call));
   counters[COUNTER_HOST_WAITS]++;
   counters[COUNTER_WAIT_TICKS] += call->ticks;
-  // The waits before and after a read are for its result.
   struct thread_evidence *evidence = call->thread->evidence;
   bool after_lone_launch =
-      call->thread->launches_since_wait == 1 && !(evidence && evidence->has_read);
-  if (evidence && call->thread->launches_since_wait) evidence->has_read = false;
+      call->thread->launches_since_wait == 1 && !has_read_since_launch(call->thread);
   call->thread->launches_since_wait = 0;
   blocking_note_wait();
   waiting_record(call, call->ticks);

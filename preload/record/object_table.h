@@ -28,19 +28,22 @@ static inline struct object_key object_key(object_set *table, uint64_t hash) {
 }
 
 // Returns the entry that had to go, or 0. Under `replace`, one with the same tag is the first to.
+// `is_alone` says that no other thread adds, so that a free entry stays free.
 static inline uint64_t object_table_add(struct object_key key, uint64_t entry, bool replace,
-                                        unsigned victim) {
+                                        bool is_alone, unsigned victim) {
   entry |= key.tag << OBJECT_TAG_SHIFT;
-  unsigned way = victim % OBJECT_WAYS;
-  for (unsigned i = OBJECT_WAYS; i--;) {
+  unsigned way = OBJECT_WAYS;
+#pragma GCC unroll 8
+  for (int i = OBJECT_WAYS - 1; i >= 0; i--) {
     uint64_t seen = atomic_load_explicit(&key.set[i], memory_order_relaxed);
-    if (!seen) way = i;
-    if (UNLIKELY(seen >> OBJECT_TAG_SHIFT == key.tag) && replace) {
-      way = i;
-      break;
-    }
+    if (UNLIKELY(seen >> OBJECT_TAG_SHIFT == key.tag) && replace)
+      return atomic_exchange(&key.set[i], entry);
+    way = seen ? way : (unsigned)i;
   }
-  return atomic_exchange_explicit(&key.set[way], entry, memory_order_acq_rel);
+  if (way == OBJECT_WAYS) return atomic_exchange(&key.set[victim % OBJECT_WAYS], entry);
+  if (!is_alone) return atomic_exchange(&key.set[way], entry);
+  atomic_store_explicit(&key.set[way], entry, memory_order_release);
+  return 0;
 }
 
 // Adds 1 or -1 to the references, and removes the entry when none is left. Returns it as it was, or

@@ -30,7 +30,8 @@ struct tables {
 
 static PER_PROCESS struct {
   struct tables *_Atomic tables;
-  struct lock lock; // guards the rest
+  atomic_uint makers; // the threads that have made any
+  struct lock lock;   // guards the rest
   uint32_t row_count;
   struct forgotten {
     atomic_bool any;
@@ -72,6 +73,7 @@ static struct row *row_of_stack(const struct call *call, struct thread_evidence 
   }
   row->record = STORE_ADD(RECORD_OBJECTS, profile_objects, .api = api, .stack = stack,
                           .function = store_text(function->name), .kind = kind);
+  objects.makers += !evidence->object_rows.count;
   map_put(&evidence->object_rows, key, row);
   return row;
 }
@@ -110,6 +112,9 @@ HOT_PATH OUT_OF_LINE void object_made(const struct call *call, enum object_kind 
                                       const void *handle) {
   if (!handle) return;
   struct thread *thread = call->thread;
+  // The set is seldom in the nearest cache, so it is fetched while the stack is recognised.
+  struct tables *tables = atomic_load_explicit(&objects.tables, memory_order_relaxed);
+  if (LIKELY(tables)) __builtin_prefetch(key_of(tables, kind, handle).set, 1);
   struct stack_key stack = stack_identify(call);
   uint64_t place =
       hash_pair(stack.value, (uintptr_t)call->outermost->function ^ (uint64_t)kind << 48);
@@ -119,10 +124,11 @@ HOT_PATH OUT_OF_LINE void object_made(const struct call *call, enum object_kind 
 
   struct profile_objects *record = row->record;
   uint64_t made = ++record->made;
-  struct tables *tables = atomic_load_explicit(&objects.tables, memory_order_relaxed);
+  tables = atomic_load_explicit(&objects.tables, memory_order_relaxed);
   struct object_key key = key_of(tables, kind, handle);
   uint64_t entry = (uint64_t)row->number << OBJECT_ROW_SHIFT | 1;
-  uint64_t gone = object_table_add(key, entry, kind != OBJECT_MAP, made);
+  bool is_alone = atomic_load_explicit(&objects.makers, memory_order_relaxed) == 1;
+  uint64_t gone = object_table_add(key, entry, kind != OBJECT_MAP, is_alone, made);
   // The driver has given the handle out again, so what had it has ended, as with its context.
   if (gone >> OBJECT_TAG_SHIFT == key.tag && kind != OBJECT_MAP)
     count_ended(tables, gone);

@@ -8,10 +8,11 @@ struct thread_evidence {
   struct map trends, after_waits;
   struct open_wait {
     profile_ref site; // 0 once a launch has followed it
+    bool was_read;
     uint64_t end_tick, waiting_ticks;
   } wait;
   struct downloads *downloads;
-  bool has_read;        // a download or map has come since the last wait for a launch
+  uint64_t read_mark;   // 1 more than its launches at its latest download or map
   bool awaits_download; // one that did not block has been submitted since the last wait
 };
 

@@ -5,7 +5,13 @@
 #include "report/findings/rules.h"
 #include "report/support/words.h"
 
-enum { LARGEST_SCALARS = 1 << 10 };
+enum { LARGEST_SCALARS = 1 << 10, LEAST_STEPS = 5 };
+
+static bool is_in_every_step(const struct report *report, const struct finding *finding) {
+  double steps = (double)report->pools.steps.count;
+  return steps >= LEAST_STEPS &&
+         per_process(report, finding->count) >= 0.9 * per_process(report, steps);
+}
 
 // More than a few numbers, read at most once a launch, is the result that the host asked for.
 static bool judge(const struct report *report, struct suspect *suspect) {
@@ -13,7 +19,11 @@ static bool judge(const struct report *report, struct suspect *suspect) {
   bool is_result = suspect->variant == WORK_DEVICE_TO_HOST &&
                    mean_bytes(finding) > LARGEST_SCALARS &&
                    finding->count <= (double)report->totals.kernels.submitted;
-  return !is_result && judge_round_trips(report, suspect);
+  if (!is_result && judge_round_trips(report, suspect)) return true;
+  // An operator that reads back in each training step costs more as the device gets faster.
+  suspect->finding.severity = SEVERITY_NOTE;
+  return suspect->variant == WORK_DEVICE_TO_HOST && finding->stack->operator_name &&
+         is_in_every_step(report, finding);
 }
 
 static const char *cost_words(struct arena *arena, const struct call_times *times) {
@@ -29,12 +39,11 @@ static void describe(struct report *report, struct suspect *suspect) {
   struct arena *arena = &report->arena;
   struct finding *finding = &suspect->finding;
   const struct site_row *site = suspect->row;
-  double steps = (double)report->pools.steps.count;
   finding->message =
       arena_printf(arena, "%s made %s %s copies of only %s on average%s; %s.", suspect->function,
                    count_words(finding->count).text, direction_name(site->direction),
                    bytes_words(mean_bytes(finding)).text,
-                   steps > 1 && finding->count >= 0.9 * steps ? ", in every step" : "",
+                   is_in_every_step(report, finding) ? ", in every step" : "",
                    cost_words(arena, &suspect->times));
   if (site->direction == WORK_HOST_TO_DEVICE || site->direction == WORK_DEVICE_TO_HOST)
     finding->advice = advice_for(report,

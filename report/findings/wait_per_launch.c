@@ -47,12 +47,35 @@ static void describe(struct report *report, struct suspect *suspect) {
         arena, "%s The wait is needed if the host reads shared memory after it.", finding->advice);
 }
 
+// Maps each site to the number of its waits after which the host read a result.
+static struct map reads_by_site(const struct report *report) {
+  struct map reads = {0};
+  LIST_EACH (clue, report->evidence.clues) {
+    if (clue->kind != CLUE_AFTER_WAIT) continue;
+    uint64_t key = (uintptr_t)clue->after_wait.wait;
+    if (!map_put(&reads, key, (void *)((uintptr_t)map_get(&reads, key) + clue->after_wait.reads)))
+      out_of_memory();
+  }
+  return reads;
+}
+
+static struct suspect without_reads(struct suspect suspect, uint64_t reads) {
+  double count = larger(suspect.finding.count - (double)reads, 0);
+  double share = count / larger(suspect.finding.count, 1);
+  suspect.finding.count = count;
+  suspect.finding.time_ms *= share;
+  suspect.times.overlap_ms *= share;
+  return suspect;
+}
+
 void find_wait_per_launch(struct report *report) {
   struct suspects suspects = {report, "wait_per_launch", judge, .describe = describe};
-  struct map overlaps = overlaps_by_site(report);
+  struct map overlaps = overlaps_by_site(report), reads = reads_by_site(report);
   LIST_EACH (site, report->sites)
     if (site->kind == SITE_WAIT && site->traits & SITE_LONE_LAUNCH)
-      suspects_add(&suspects, suspect_with_overlap(&overlaps, site));
+      suspects_add(&suspects, without_reads(suspect_with_overlap(&overlaps, site),
+                                            (uintptr_t)map_get(&reads, (uintptr_t)site)));
+  map_clear(&reads);
   map_clear(&overlaps);
   suspects_report(&suspects);
 }

@@ -88,6 +88,7 @@ struct profile_clue {
       profile_ref launch; // the site of the next launch; 0 if another wait came first
       uint32_t unused;
       uint64_t overlap_ticks; // the host's time until that, each at most as long as the waiting
+      uint64_t reads;         // the times that a download or map came first
     } after_wait;
   };
 };

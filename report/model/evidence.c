@@ -89,6 +89,7 @@ static bool take_details(struct source *source, struct source_api *api,
   case CLUE_AFTER_WAIT:
     row->after_wait.wait = source_site(source, record->subject);
     row->after_wait.launch = source_site(source, record->after_wait.launch);
+    row->after_wait.reads = record->after_wait.reads;
     row->after_wait.overlap_ms =
         profile_ticks_ms(source->profile, record->after_wait.overlap_ticks);
     return row->count && row->after_wait.wait;

@@ -49,6 +49,7 @@ struct clue_row {
     struct {
       const struct site_row *wait, *launch; // launch may be NULL
       double overlap_ms;
+      uint64_t reads;
     } after_wait;
   };
 };

@@ -180,6 +180,21 @@ static void waits_for_results(void) {
   FREE(buffer);
 }
 
+// Only the second stage's result is read.
+static void wait_between_stages(void) {
+  memory buffer;
+  ALLOCATE(buffer, 8 * KIB);
+  for (int i = 0; i < STEPS; i++) {
+    WORK(1000);
+    if (!mended) WAIT(); // fault: wait_between_stages
+    usleep(300);
+    WORK(100);
+    WAIT();
+    DOWNLOAD(host, buffer, 8 * KIB);
+  }
+  FREE(buffer);
+}
+
 static void idle_device(void) {
   for (int i = 0; i < 60; i++) {
     if (!mended) usleep(5000); // fault: idle_device
@@ -412,6 +427,7 @@ static const struct {
     SCENARIO(wait_for_long_kernels),
     SCENARIO(wait_for_short_kernels),
     SCENARIO(waits_for_results),
+    SCENARIO(wait_between_stages),
     SCENARIO(idle_device),
     SCENARIO(slow_start),
     SCENARIO(recompilation),

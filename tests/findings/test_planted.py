@@ -134,6 +134,12 @@ def test_ranks_that_share_a_gpu(trace, api, twin):
     assert found == ([] if twin else [(2, planted_line("fault: shared_gpu"))])
 
 
+@pytest.mark.parametrize("api", ["cuda", "level_zero"])
+def test_of_two_waits_the_one_before_a_read_is_no_fault(planted, api):
+    finding = row(planted(api, "wait_between_stages").report["findings"], rule="wait_per_launch")
+    assert own_line(finding) == planted_line("fault: wait_between_stages")
+
+
 def test_a_run_whose_rate_falls(planted):
     assert (
         "kept getting slower"
