@@ -12,7 +12,10 @@ LIMIT_NS = 25
 def main() -> int:
     program = built("findings/object_cost")
     with tempfile.TemporaryDirectory() as directory:
-        traced = trace_into(Path(directory), program).stdout.split()
+        result = trace_into(Path(directory), program)
+        if not result.report["objects"]:
+            raise SystemExit("no object was tracked")
+    traced = result.stdout.split()
     bare = run(program).stdout.split()
     plain, making, ending = (float(traced[i]) - float(bare[i]) for i in range(3))
     print(f"a plain call  {plain:5.1f} ns")

@@ -5,8 +5,10 @@
 
 // The gaps in which calls, commands or allocations went uncounted.
 static const char *const losses[] = {
-    "out_of_space",         "tracer_out_of_memory",  "unreadable_profile", "abandoned_call",
-    "too_many_definitions", "cuda_unknown_function", "level_zero_graph",   "cuda_graph_contents",
+    "out_of_space",     "tracer_out_of_memory", "unreadable_profile",
+    "abandoned_call",   "too_many_definitions", "cuda_unknown_function",
+    "level_zero_graph", "cuda_graph_contents",  "graph_contents",
+    "snapshot",
 };
 
 bool doubt_if_short(struct verdict *verdict, const char *subject) {
