@@ -31,6 +31,7 @@ struct script_scratch {
   struct python_frames python;
   struct operator_call {
     uint64_t key, stack_key;
+    profile_ref stack;
     uint16_t agreed, skips; // as in struct python_chain
     bool is_untrusted;
   } operator_calls[OPERATOR_CALLS];
@@ -228,14 +229,17 @@ OUT_OF_LINE static struct stack_key check_call(struct stack_scratch *scratch,
                                                struct operator_call *known) {
   struct stack_key key = identify_native(scratch, outermost, point_key, may_guess);
   key.value = hash_pair(key.value, script.lines);
-  if (!known->agreed) known->stack_key = key.value;
-  known->is_untrusted |= key.is_guess || key.value != known->stack_key;
+  known->is_untrusted |= key.is_guess || !script.instructions || options.stacks == STACKS_ALL;
+  if (known->is_untrusted) return key;
+  // Keys also differ by the interpreter's own frames, which change as it specialises its code.
+  const struct recent_stack *stack = stack_for(scratch, outermost->caller, key.value);
+  known->is_untrusted = !stack->record || !stack->record->operator_name ||
+                        (known->agreed && stack->ref != known->stack);
+  known->stack = stack->ref;
+  known->stack_key = key.value;
   if (known->agreed < CHECKS_BEFORE_TRUST + LONGEST_TRUST) known->agreed++;
-  if (known->is_untrusted || known->agreed < CHECKS_BEFORE_TRUST) return key;
-  const struct profile_stack *stack = stack_for(scratch, outermost->caller, key.value)->record;
-  known->is_untrusted =
-      !stack || !stack->operator_name || !script.instructions || options.stacks == STACKS_ALL;
-  if (!known->is_untrusted) known->skips = known->agreed - CHECKS_BEFORE_TRUST;
+  if (!known->is_untrusted && known->agreed > CHECKS_BEFORE_TRUST)
+    known->skips = known->agreed - CHECKS_BEFORE_TRUST;
   return key;
 }
 

@@ -189,8 +189,8 @@ static void find_growth(struct report *report) {
   LIST_EACH (row, report->pools.pooled) {
     const struct stack *stack = row->stack;
     size_t line = stack->depth ? outside_models(stack) : 0;
-    uint64_t key =
-        hash_bytes(stack->frames + line, (stack->depth - line) * sizeof *stack->frames, 0);
+    uint64_t key = 1;
+    for (size_t i = line; i < stack->depth; i++) key = hash_pair(key, (uintptr_t)stack->frames[i]);
     struct pile *pile = map_get(&by_line, key);
     if (!pile) {
       if (!map_put(&by_line, key, pile = arena_alloc(arena, sizeof *pile))) out_of_memory();
@@ -207,6 +207,7 @@ static void find_growth(struct report *report) {
     all_bytes += growth->bytes;
   }
   map_clear(&by_line);
+  if (!piles.count) return;
   take_in_inputs(piles.rows, piles.count);
 
   // Kept losses are tiny on the device. They matter only if nothing else explains the kept graphs.

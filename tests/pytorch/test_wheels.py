@@ -143,7 +143,7 @@ def test_out_of_memory_names_what_is_live(torch_run):
     assert f"memory.py:{line('memory.py', '# the leak')})" in error["message"]
     assert f"memory.py:{line('memory.py', '# makes the pool grow')})" not in error["message"]
     assert findings(report, "fragmentation") == []
-    assert own_lines(row(report["findings"], rule="leak"))[1] == line("memory.py", "# the leak")
+    assert own_lines(row(report["findings"], rule="leak"))[0] == line("memory.py", "# the leak")
 
 
 def test_a_retry_is_a_note(torch_run):

@@ -13,7 +13,7 @@ def leak_after_warm_up():
     block(3000)  # makes the pool grow, and is gone at once
     kept = []
     while True:
-        kept.append(block(50))  # the leak
+        kept.append(torch.empty(50 << 20, dtype=torch.uint8, device="cuda"))  # the leak
         block(200)
 
 
