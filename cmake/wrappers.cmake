@@ -14,13 +14,14 @@ function(add_hooks)
     set(header ${CMAKE_CURRENT_SOURCE_DIR}/${ARG_HEADER})
     separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
     file(GLOB inputs CONFIGURE_DEPENDS *.py *.txt *.h)
+    file(GLOB generators ${PROJECT_SOURCE_DIR}/hooks/*.py)
     add_custom_command(OUTPUT ${generated}
       COMMAND ${CMAKE_C_COMPILER} ${flags} -E -P -dD -w -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300
               -I${PROJECT_SOURCE_DIR} -isystem ${CUDA_INCLUDE_DIR}
               ${header} -o vendor.i
       COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}
               ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py vendor.i .
-      DEPENDS ${header} ${sources} ${inputs} ${PROJECT_SOURCE_DIR}/hooks/wrappers.py
+      DEPENDS ${header} ${sources} ${inputs} ${generators}
       VERBATIM)
     # Thousands of wrappers would otherwise make most of the build's time and the library's size.
     set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS "-g1;-fno-function-sections;-fno-lto")

@@ -117,7 +117,30 @@ static bool is_frameworks_own_work(const struct stack *stack) {
   return true;
 }
 
+// A profile of version 1 has only the longest stretches. The program cannot hurry a command that
+// the driver already has, and builds have rules of their own.
+static void find_long_stretches(struct report *report) {
+  enum { LEAST_STRETCH_MS = 20 };
+  struct finding finding = {"idle_device", SEVERITY_NOTE, .bytes = NAN};
+  LIST_EACH (idle, report->idle) {
+    double late_ms = idle->time_ms - idle->queued_ms;
+    if (late_ms < LEAST_STRETCH_MS || idle->build_ms >= late_ms / 4) continue;
+    finding.count++;
+    finding.time_ms += late_ms - idle->build_ms;
+    if (!finding.stack && idle->after) finding.stack = idle->after->stack;
+  }
+  if (per_process(report, finding.time_ms) < LEAST_MS ||
+      finding.time_ms < report->totals.span_ms / 10)
+    return;
+  finding.message = arena_printf(
+      &report->arena, "The device waited at least %s for the host, longest before this call.",
+      time_words(finding.time_ms).text);
+  finding.advice = advice_for(report, ADVICE_HOST_BOUND, NULL, finding.stack);
+  finding_add(report, &finding);
+}
+
 void find_idle_device(struct report *report) {
+  find_long_stretches(report);
   struct arena *arena = &report->arena;
   const struct phase *steady = &report->steady;
   if (!(steady->device_ms > 0)) return;

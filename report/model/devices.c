@@ -18,28 +18,12 @@ static uint64_t device_key(struct source *source, const char *api,
   return KEY(key, alike);
 }
 
-static struct idle_side idle_side(struct source *source, profile_ref work, profile_ref site) {
-  struct idle_side side = {.site = source_site(source, site)};
-  struct profile_work record;
-  if (PROFILE_READ(source->profile, work, RECORD_WORK, &record))
-    side.work = record.kind == WORK_KERNEL ? source_kernel_name(source, record.name)
-                                           : direction_name(record.kind);
-  return side;
-}
-
-static void merge_idle(struct source *source, const struct device_row *device,
-                       const struct profile_idle *idle, double span_ms) {
+static void merge_idle(struct source *source, const struct profile_idle *idle) {
   struct report *report = source->report;
   if (idle->end_ns <= idle->start_ns) return;
-  struct idle_row row = {.device = device,
-                         .process = source->process,
-                         .time_ms = (double)(idle->end_ns - idle->start_ns) / 1e6,
-                         .queued_ms = (double)idle->queued_ns / 1e6,
-                         .build_ms = (double)idle->build_ns / 1e6,
-                         .span_ms = span_ms,
-                         .first_sites = idle->first_sites,
-                         .before = idle_side(source, idle->work_before, idle->site_before),
-                         .after = idle_side(source, idle->work_after, idle->site_after)};
+  struct idle_row row = {(double)(idle->end_ns - idle->start_ns) / 1e6,
+                         (double)idle->queued_ns / 1e6, (double)idle->build_ns / 1e6,
+                         source_site(source, idle->site_after)};
   LIST_ADD(&report->arena, report->idle, arena_copy(&report->arena, &row, sizeof row));
 }
 
@@ -74,8 +58,8 @@ static void close_device(struct source *source, struct source_device *device) {
              &(struct totals){.busy_ms = device->busy_ms,
                               .span_ms = device->span_ms,
                               .idle_ms = device->span_ms - device->active_ms});
-  for (size_t i = 0; i < PROFILE_IDLE_STRETCHES; i++)
-    merge_idle(source, device->row, &record->longest_idle[i], device->span_ms);
+  if (source->process->features & FEATURE_CAUSES) return;
+  for (size_t i = 0; i < PROFILE_IDLE_STRETCHES; i++) merge_idle(source, &record->longest_idle[i]);
 }
 
 void close_devices(struct source *source) {

@@ -40,8 +40,7 @@ struct kernel_row {
   const char *operator_name;       // of a framework, that launches it; may be NULL
   uint64_t count;                  // in each process, the larger of submitted and completed
   uint64_t timed, covered;         // see struct work_totals
-  uint64_t on_cpu_beside_gpu;      // launches on a CPU, by processes that had listed a GPU
-  const struct site_row *cpu_site; // of the first of those; NULL if unknown
+  const struct site_row *cpu_site; // of its first launch on a CPU; NULL if unknown
   double time_ms, min_ms, max_ms;  // NAN if none was timed
   double first_ms;                 // the longest of the processes' first launches
   double median_ms, p95_ms;        // of the others
@@ -118,18 +117,12 @@ struct failure_row {
   } holders[PROFILE_HOLDERS]; // largest first
 };
 
-// One of the longest stretches in which a device ran nothing for a process.
+// One of the longest stretches in which a device ran nothing for a process. Only profiles of
+// version 1 give these, since they have no idle time by line.
 struct idle_row {
-  const struct device_row *device;
-  const struct process_row *process;
   double time_ms;
-  double queued_ms, build_ms; // of it: the driver had the next command; the host was building
-  double span_ms;             // of that device in that process
-  struct idle_side {
-    const char *work;            // a kernel's name or a direction; NULL if unknown
-    const struct site_row *site; // NULL if unknown
-  } before, after;
-  bool first_sites; // the sites are only those that first submitted such work
+  double queued_ms, build_ms;   // of it: the driver had the next command; the host was building
+  const struct site_row *after; // of the command that ended it; NULL if unknown
 };
 
 struct gap_row {

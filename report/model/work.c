@@ -167,7 +167,6 @@ static void merge_kernel(struct source *source, struct source_api *api,
     device->timed_kernels += record->timed;
     if (device->description.type == DEVICE_CPU) part.cpu_kernels = record->submitted;
   }
-  if (source->process->flags & PROFILE_LISTED_GPU) row->on_cpu_beside_gpu += part.cpu_kernels;
   if (part.cpu_kernels && !row->cpu_site) row->cpu_site = source_site(source, record->first_site);
   totals_add(&api->totals, &part);
 

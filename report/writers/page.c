@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { COLUMN_GAP = 2, COLUMN_MOST = 28, LAST_COLUMN_LEAST = 16 };
+enum { COLUMN_GAP = 2, COLUMN_MOST = 28, LAST_COLUMN_LEAST = 8 };
 
 struct cell {
   const char *text; // NULL for a stack
@@ -148,8 +148,9 @@ static void measure(const struct table *table, size_t columns, size_t *widths) {
 // `cells` is NULL for the headings.
 static void print_row(const struct table *table, size_t columns, const size_t *widths,
                       struct cell *const *cells) {
-  size_t blanks = PAGE_INDENT;
-  for (size_t column = 0; column < columns; column++) {
+  size_t blanks = PAGE_INDENT, used = PAGE_INDENT;
+  for (size_t column = 0; column < columns; used += widths[column++] + COLUMN_GAP) {
+    if (used + widths[column] > PAGE_WIDTH) break;
     const char *text =
         cells ? cell_text(table, cells[column], widths[column]) : heading_of(table, column);
     size_t width = text_width(text), spare = widths[column] > width ? widths[column] - width : 0;

@@ -214,7 +214,7 @@ void text_write_brief(FILE *out, struct report *report, bool colour) {
   write_findings(&page, report, false);
   write_summaries(&page, &report->totals);
   text_kernels(&page, report, BRIEF_ROWS);
-  if (report->verdict.bound == BOUND_HOST && report->totals.idle_ms > 0)
+  if (report->verdict.bound == BOUND_HOST && report->steady.device_ms > 0)
     text_idle_lines(&page, report, BRIEF_ROWS);
   else
     text_calls(&page, report, BRIEF_ROWS);

@@ -24,7 +24,9 @@ static void check_lines(const char *format, char *output) {
   struct arena arena = {0};
   for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
     require(!strcmp(printable(&arena, line), line), "not printable", line);
-    require(strcmp(format, "text") || text_width(line) <= PAGE_WIDTH, "too wide", line);
+    bool is_verdict = line == output; // which is never wrapped
+    require(strcmp(format, "text") || is_verdict || text_width(line) <= PAGE_WIDTH, "too wide",
+            line);
   }
   arena_clear(&arena);
 }

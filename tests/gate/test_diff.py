@@ -15,7 +15,8 @@ def changes(old, new, *flags):
     assert result.returncode == 0, result.stderr
     whole = json.loads(result.stdout)
     assert whole["schema"] == 1
-    return [each for each in whole["changes"] if not each["field"].endswith("_ms")]
+    of_time = ("_ms", "gpu_utilization")
+    return [each for each in whole["changes"] if not each["field"].endswith(of_time)]
 
 
 def change_in(found, name, **wanted):

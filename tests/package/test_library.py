@@ -7,11 +7,11 @@ from harness import BUILD, run
 # Not the product under test, which may be a sanitized one.
 LIBRARY = BUILD / "lib/libgputrace.so"
 VENDOR_FUNCTION = re.compile(
-    r"(cl|cu|cuda|__cuda|cupti|ze|zex|ur|hip|__hip|nccl|roctx)[A-Z]\w*|MPI_\w+|mpi_\w+"
-    r"|_ZN(2at|3c10|5torch)\w+|_Z\d+hip[A-Z]\w+|InitializeInjectionNvtx\w+"
+    r"(cl|cu|cuda|__cuda|cupti|ze|zex|ur|nccl)[A-Z]\w*|P?MPI_\w+"
+    r"|_ZN(2at|3c10|5torch)\w+|InitializeInjectionNvtx\w+"
 )
 OTHER_EXPORTS = {
-    *("dlsym", "dlclose", "setns", "unshare"),
+    *("dlsym", "dlclose", "mlockall", "setns", "unshare"),
     *("__asan_default_options", "__tsan_default_suppressions", "gputrace_version"),
 }
 

@@ -20,15 +20,15 @@ def table(path, name):
     return list(csv.DictReader(io.StringIO(result.stdout)))
 
 
-def test_text_opens_with_time_then_findings_then_the_peak(workload):
+def test_text_opens_with_time_then_findings_then_lines(workload):
     text = gputrace("report", workload.directory).stdout
     headings = [part.split("\n")[0] for part in text.split("\n\n")[1:] if part[0] != " "]
     assert [heading.split()[0].rstrip(":") for heading in headings[:3]] == [
         "Where",
         "Findings",
-        "Who",
+        "Time",
     ]
-    assert headings[2] == "Who owned the peak of 1.00 MiB"
+    assert "Who owned the peak of 1.00 MiB" in headings
     assert f"compute (workload.c:{line_of('report/workload.c', 'at: state')})" in text
 
 

@@ -40,6 +40,7 @@ def test_flags_set_the_variables(tmp_path):
     assert int(variables.pop("GPUTRACE_RUN"), 16)
     assert variables == {
         "GPUTRACE_DIR": str(tmp_path / "a/b"),
+        "GPUTRACE_LAUNCHED": "1",
         "GPUTRACE_SUMMARY": "off",
         "GPUTRACE_DEVICE_TIME": "off",
         "GPUTRACE_STACKS": "none",

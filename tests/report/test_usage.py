@@ -75,7 +75,8 @@ def test_manual_pages_and_docs_cover_every_verb_and_flag():
     flags = flags_by_verb()
     assert [flag for flag in flags["run"] + flags["report"] if flag not in docs] == []
     variables = set(re.findall(r"GPUTRACE_\w+", overview))
-    assert len(variables) == len(flags["run"]) - 1
+    without_variable = {"--help", "--no-device-time", "--delay", "--duration"}
+    assert len(variables) == len(set(flags["run"]) - without_variable)
     assert variables <= set(re.findall(r"GPUTRACE_\w+", docs))
 
 

@@ -28,8 +28,8 @@ static void require_evidence(const struct report *report, const char *rule) {
   bool needs_times = !strcmp(rule, "idle_device") || !strcmp(rule, "launch_shape");
   if (needs_times && kernels->submitted && !(kernels->timed || kernels->time_ms > 0))
     fail("%s cannot be checked: this run has no device times", rule);
-  static const char *const newer[] = {"idle_device",  "object_leak", "hang",    "placement",
-                                      "launch_shape", "round_trip",  "slowdown"};
+  static const char *const newer[] = {"object_leak",  "hang",       "placement",
+                                      "launch_shape", "round_trip", "slowdown"};
   LIST_EACH (process, report->processes)
     for (size_t i = 0; i < sizeof newer / sizeof *newer; i++)
       if (!(process->features & FEATURE_HISTORY) && !strcmp(rule, newer[i]))
