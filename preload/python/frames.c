@@ -183,8 +183,11 @@ struct python_key python_frames_key(const struct python *python, struct python_f
   const struct python_chain *shared = frames->shared;
   frames->shared = NULL;
   const void *thread = python->thread_state();
+  // A thread that slept through the shutdown finds its state gone, and needs the gap too.
+  if (UNLIKELY(!thread) && frames->thread) is_abandoned(python, frames->thread);
   const void *frame = thread ? innermost_frame(python, thread) : NULL;
   if (!frame) return (struct python_key){0};
+  frames->thread = thread;
   if (sharing == PYTHON_TAKE_SHARE && shared && frame == frames->shared_frame &&
       (uint32_t)fingerprint_of(&python->layout, frame, shared->lead_depth) ==
           shared->lead_fingerprint)

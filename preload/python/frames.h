@@ -31,6 +31,7 @@ struct python_frames {
   } frame[PYTHON_DEPTH_LIMIT];       // innermost first
   const struct python_chain *shared; // see PYTHON_SHARE
   const void *shared_frame;
+  const void *thread; // its state in Python, when it last had one
   struct python_chain chains[PYTHON_CHAINS];
 };
 

@@ -322,5 +322,6 @@ void stack_thread_ended(struct thread *thread) {
   if (!thread->stack_scratch) return;
   thread->stack_scratch->knows_bounds = false;
   thread->stack_scratch->origin.stack = NULL;
+  if (thread->stack_scratch->script) thread->stack_scratch->script->python.thread = NULL;
   known_stacks_clear(&thread->stack_scratch->known);
 }

@@ -1,6 +1,7 @@
 """operator_cost.py CALLS ROUNDS: prints the least nanoseconds of one x.neg() under 20 frames."""
 
 import sys
+import threading
 import time
 
 import torch
@@ -25,5 +26,7 @@ def below_layer(inner, number):
 deep = timed
 for layer in range(FRAMES - 2):
     deep = below_layer(deep, layer)
+# A real driver has threads, and with one running, locks and malloc cost more.
+threading.Thread(target=threading.Event().wait, daemon=True).start()
 ones = torch.ones(16, device="cuda")
 print(min(deep(ones) for _ in range(rounds)))
