@@ -182,12 +182,13 @@ void settle_pools(struct report *report) {
   settle_steps(&report->pools.steps);
 }
 
-// PyTorch's pinned memory, and what libraries keep for themselves, are in no pool that is seen.
+// Not what other libraries keep for themselves. PyTorch's cache of pinned memory counts, although
+// its contents are not seen: it grows while the host runs ahead of the device, and that is no leak.
 bool pools_explain(const struct report *report, const struct stack *stack) {
   if (!report->pools.pools.count || !stack->keeps_pool) return false;
-  const char *caller = stack->depth ? stack->frames[0]->module : NULL;
+  const char *caller = stack->depth ? base_name(stack->frames[0]->module ?: "") : "";
   return report->pools.pools.rows[0]->flags & POOL_FREED_BY_HAND ||
-         (caller && starts_with(base_name(caller), "libc10_"));
+         starts_with(caller, "libc10_") || starts_with(caller, "libtorch_");
 }
 
 const char *pooled_noun(const struct pool_row *pool) {

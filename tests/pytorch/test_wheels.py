@@ -120,6 +120,12 @@ def test_other_leaks(torch_run, option, marker):
     assert "detach" in leak["advice"]
 
 
+def test_a_host_that_runs_ahead_of_the_device_leaks_nothing(torch_run):
+    """Each batch needs a new pinned block, since the copies from the others are still queued."""
+    report = torch_run("train.py", env={"TEST_CUDA_KERNEL_US": 1000}).report
+    assert about_memory(report) == []
+
+
 def test_a_wait_in_every_step(torch_run):
     report = torch_run("train.py", "item", env={"TEST_CUDA_KERNEL_US": 200}).report
     waits = [
