@@ -21,7 +21,8 @@ enum {
   FIRST_COST_NS = 2000,       // for one command, until it has been measured
   LARGEST_CHARGE_NS = 100000, // for one command; any more is the scheduler's doing
   RARE = 8,                   // the nth command of a work is drawn singly with a chance of RARE / n
-  BYTES_PER_NS = 16,          // a guess at how long a transfer will take
+  NO_LONGER_RARE = 65536,
+  BYTES_PER_NS = 16, // a guess at how long a transfer will take
 };
 
 static PER_PROCESS _Atomic uint64_t waived, charged_ticks, drawn_commands;
@@ -137,10 +138,11 @@ SLOW_PATH static void begin_burst(void) {
 static float single_chance(struct thread *thread, const struct work *work, uint64_t bytes) {
   float expected_ns = (float)bytes / BYTES_PER_NS;
   if (!work) return bytes ? expected_ns * LOAD(burst.chance_per_ns) : RARE;
-  uint64_t timed = shared_read(&work->row->timed);
-  if (timed && !bytes) expected_ns = (float)shared_read(&work->row->ns) / (float)timed;
+  if (!bytes) expected_ns = LOAD(work->mean_ns);
   const struct profile_submissions *row = work_row(thread, work);
-  return expected_ns * LOAD(burst.chance_per_ns) + (row ? RARE / (float)(row->submitted + 1) : 0);
+  bool is_rare = row && row->submitted < NO_LONGER_RARE;
+  return expected_ns * LOAD(burst.chance_per_ns) +
+         (is_rare ? RARE / (float)(row->submitted + 1) : 0);
 }
 
 static bool burst_has_ended(const struct thread *thread) {

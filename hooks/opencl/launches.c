@@ -5,16 +5,25 @@
 
 static uint32_t saturated(size_t value) { return value < UINT32_MAX ? value : UINT32_MAX; }
 
+struct extent {
+  uint32_t grid, block;
+};
+
 // The arguments have not been checked yet.
-static struct launch_shape shape_of(cl_uint dimensions, const size_t *global, const size_t *local) {
-  uint32_t side = local != NULL;
-  struct launch_shape shape = {{1, 1, 1}, {side, side, side}};
-  for (cl_uint i = 0; i < dimensions; i++) {
-    uint32_t items = global ? saturated(global[i]) : 0, block = local ? saturated(local[i]) : 0;
-    shape.grid[i] = block ? items / block + (items % block != 0) : items;
-    shape.block[i] = block;
-  }
-  return shape;
+static inline struct extent extent_of(cl_uint axis, cl_uint dimensions, const size_t *global,
+                                      const size_t *local) {
+  if (axis >= dimensions) return (struct extent){1, local != NULL};
+  uint32_t items = global ? saturated(global[axis]) : 0, block = local ? saturated(local[axis]) : 0;
+  return (struct extent){block ? items / block + (items % block != 0) : items, block};
+}
+
+// With no loop, the shape stays in registers; reading it back from memory stalled each launch.
+static inline struct launch_shape shape_of(cl_uint dimensions, const size_t *global,
+                                           const size_t *local) {
+  struct extent x = extent_of(0, dimensions, global, local),
+                y = extent_of(1, dimensions, global, local),
+                z = extent_of(2, dimensions, global, local);
+  return (struct launch_shape){{x.grid, y.grid, z.grid}, {x.block, y.block, z.block}};
 }
 
 // Its work, if that can be had before the driver has accepted the handles.

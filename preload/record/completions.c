@@ -15,6 +15,8 @@
 // For the error of the tick's measured length.
 enum { DURATION_SLACK_NS = 1000000000 };
 
+enum { MEAN_PERIOD = 16 }; // dividing for each command would cost too much
+
 // Guards every figure that completions add to.
 static PER_PROCESS struct lock lock;
 
@@ -70,6 +72,9 @@ static void add_to_work(const struct completion *completion) {
   row->ns += ns;
   row->timed_bytes += submission->bytes;
   row->timed += completion->count;
+  if (UNLIKELY(row->timed < MEAN_PERIOD || row->timed % MEAN_PERIOD == 0))
+    atomic_store_explicit(&submission->work->mean_ns, (float)row->ns / (float)row->timed,
+                          memory_order_relaxed);
   add_sample(&row->sample, completion);
   if (submission->work->kind == WORK_KERNEL)
     add_duration(submission->work->unshaped, each, submission->stands_for);

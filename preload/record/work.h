@@ -17,7 +17,8 @@ struct work {
   unsigned shape_count;
   struct profile_durations *durations;
   uint64_t latest_start_ns, latest_end_ns, latest_tick; // of the command that completed last
-  struct call_cost cost; // of a blocking transfer
+  _Atomic float mean_ns;                                // of those timed so far, a few commands ago
+  struct call_cost cost;                                // of a blocking transfer
 };
 
 // Also makes sure of the thread's counters for its API. NULL if there are too many such rows.
