@@ -39,7 +39,7 @@ void *registry_add(struct registry *registry, const void *handle, size_t size) {
   return object;
 }
 
-void *registry_withdraw(struct registry *registry, const void *handle) {
+void *registry_remove_begin(struct registry *registry, const void *handle) {
   if (!handle) return NULL;
   lock_take(&registry->lock);
   struct object *object = map_remove(&registry->objects, (uintptr_t)handle);
@@ -48,8 +48,8 @@ void *registry_withdraw(struct registry *registry, const void *handle) {
   return object;
 }
 
-void registry_conclude(struct registry *registry, void *object, const void *handle,
-                       bool destroyed) {
+void registry_remove_end(struct registry *registry, void *object, const void *handle,
+                         bool destroyed) {
   if (!object) return;
   lock_take(&registry->lock);
   if (destroyed)

@@ -21,10 +21,11 @@ struct registry {
 // An object for a new handle: zeroed, or as its last user left it. NULL if memory ran out.
 void *registry_add(struct registry *registry, const void *handle, size_t size);
 
-// Withdraw before the real call that destroys a handle, since the driver may give the address to
-// another thread at once. Conclude after it, which puts the object back if the call failed.
-void *registry_withdraw(struct registry *registry, const void *handle);
-void registry_conclude(struct registry *registry, void *object, const void *handle, bool destroyed);
+// Begin before the real call that destroys a handle, since the driver may give the address to
+// another thread at once. End after it, which puts the object back if the call failed.
+void *registry_remove_begin(struct registry *registry, const void *handle);
+void registry_remove_end(struct registry *registry, void *object, const void *handle,
+                         bool destroyed);
 
 void *registry_look_up(struct registry *registry, const void *handle);
 

@@ -122,7 +122,7 @@ static void submit(const struct append *append, struct submission submission) {
   if (append->event) event_note_signal(append->event, call, signal);
 }
 
-static void conclude(const struct append *append, struct extras extras) {
+static void finish_append(const struct append *append, struct extras extras) {
   struct list *list = append->list;
   if (is_recorded(append)) {
     list->recording.extras.operations += extras.operations;
@@ -145,10 +145,10 @@ static ze_result_t signal_afterwards(const struct append *append) {
   return result;
 }
 
-static ze_result_t conclude_work(const struct append *append) {
+static ze_result_t finish_work(const struct append *append) {
   ze_result_t result = ZE_RESULT_SUCCESS;
   if (append->program_signal && append->own_event) result = signal_afterwards(append);
-  conclude(append, (struct extras){.signals = append->program_signal != NULL});
+  finish_append(append, (struct extras){.signals = append->program_signal != NULL});
   return result;
 }
 
@@ -163,7 +163,7 @@ static void add_launch(const struct append *append, struct work *kernel) {
 ze_result_t append_launch(struct append *append, struct work *kernel) {
   if (append_was_captured(append)) return ZE_RESULT_SUCCESS;
   add_launch(append, kernel);
-  return conclude_work(append);
+  return finish_work(append);
 }
 
 void append_further_launch(struct append *append, struct work *kernel) {
@@ -184,7 +184,7 @@ ze_result_t append_transfer(struct append *append, struct transfer *transfer) {
     transfer->blocking = append->list && append->list->synchronous;
     submit(append, transfer_record(append->call, transfer));
   }
-  return conclude_work(append);
+  return finish_work(append);
 }
 
 struct append operation_begin(struct call *call, ze_command_list_handle_t list, SIGNAL_AND_WAITS) {
@@ -202,9 +202,9 @@ ze_result_t operation_end(struct append *append, ze_result_t result, enum operat
   else if (append->event && !resets)
     event_note_signal(append->event, append->call,
                       (struct signal){append->list, .follows_all = follows_all});
-  conclude(append, (struct extras){.operations = operation != OPERATION_UNCOUNTED,
-                                   .barriers = operation == OPERATION_BARRIER ||
-                                               operation == OPERATION_FULL_BARRIER,
-                                   .signals = append->program_signal && !resets});
+  finish_append(append, (struct extras){.operations = operation != OPERATION_UNCOUNTED,
+                                        .barriers = operation == OPERATION_BARRIER ||
+                                                    operation == OPERATION_FULL_BARRIER,
+                                        .signals = append->program_signal && !resets});
   return result;
 }

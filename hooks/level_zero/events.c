@@ -85,10 +85,10 @@ static void release_events_of(const struct pool *pool) {
 }
 
 ze_result_t on_zeEventPoolDestroy(struct call *call, ze_event_pool_handle_t handle) {
-  struct pool *pool = registry_withdraw(&pools, handle);
+  struct pool *pool = registry_remove_begin(&pools, handle);
   if (pool && pool->live_events) release_events_of(pool);
   ze_result_t result = forward_zeEventPoolDestroy(call, handle);
-  registry_conclude(&pools, pool, handle, !result);
+  registry_remove_end(&pools, pool, handle, !result);
   return result;
 }
 
@@ -136,11 +136,11 @@ ze_result_t on_zexCounterBasedEventCreate(struct call *call, ze_context_handle_t
 }
 
 ze_result_t on_zeEventDestroy(struct call *call, ze_event_handle_t handle) {
-  struct event *event = registry_withdraw(&level_zero_events, handle);
+  struct event *event = registry_remove_begin(&level_zero_events, handle);
   read_before_end(event);
   ze_result_t result = forward_zeEventDestroy(call, handle);
   if (event && event->pool && !result) event->pool->live_events--;
-  registry_conclude(&level_zero_events, event, handle, !result);
+  registry_remove_end(&level_zero_events, event, handle, !result);
   return result;
 }
 

@@ -26,9 +26,9 @@ ze_result_t on_zeCommandQueueCreate(struct call *call, ze_context_handle_t conte
 }
 
 ze_result_t on_zeCommandQueueDestroy(struct call *call, ze_command_queue_handle_t handle) {
-  struct queue *queue = registry_withdraw(&queues, handle);
+  struct queue *queue = registry_remove_begin(&queues, handle);
   ze_result_t result = forward_zeCommandQueueDestroy(call, handle);
-  registry_conclude(&queues, queue, handle, !result);
+  registry_remove_end(&queues, queue, handle, !result);
   return result;
 }
 

@@ -89,8 +89,8 @@ ze_result_t on_zeImageViewCreateExt(struct call *call, ze_context_handle_t conte
 }
 
 ze_result_t on_zeImageDestroy(struct call *call, ze_image_handle_t handle) {
-  struct image *image = registry_withdraw(&images, handle);
+  struct image *image = registry_remove_begin(&images, handle);
   ze_result_t result = RELEASE(call, handle_key(handle), forward_zeImageDestroy(call, handle));
-  registry_conclude(&images, image, handle, !result);
+  registry_remove_end(&images, image, handle, !result);
   return result;
 }

@@ -33,9 +33,9 @@ ze_result_t on_zeKernelCreate(struct call *call, ze_module_handle_t module,
 }
 
 ze_result_t on_zeKernelDestroy(struct call *call, ze_kernel_handle_t handle) {
-  struct kernel *kernel = registry_withdraw(&kernels, handle);
+  struct kernel *kernel = registry_remove_begin(&kernels, handle);
   ze_result_t result = forward_zeKernelDestroy(call, handle);
-  registry_conclude(&kernels, kernel, handle, !result);
+  registry_remove_end(&kernels, kernel, handle, !result);
   return result;
 }
 

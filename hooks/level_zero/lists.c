@@ -147,7 +147,7 @@ static void retire(struct list *list, bool is_idle) {
 }
 
 ze_result_t on_zeCommandListDestroy(struct call *call, ze_command_list_handle_t handle) {
-  struct list *list = registry_withdraw(&level_zero_lists, handle);
+  struct list *list = registry_remove_begin(&level_zero_lists, handle);
   if (list) {
     collect_before_end(list);
     abandon_all(list);
@@ -157,7 +157,7 @@ ze_result_t on_zeCommandListDestroy(struct call *call, ze_command_list_handle_t 
     event_pool_replace(list->event_pool, atomic_exchange(&list->abandoned_events, NULL));
     retire(list, true);
   }
-  registry_conclude(&level_zero_lists, list, handle, !result);
+  registry_remove_end(&level_zero_lists, list, handle, !result);
   return result;
 }
 
@@ -177,13 +177,13 @@ static const void *any_list_of(ze_context_handle_t context) {
 // Its lists may still be running, as on a hung device, so nothing is taken for finished here.
 static void end_lists_of(ze_context_handle_t context) {
   for (const void *handle; (handle = any_list_of(context));) {
-    struct list *list = registry_withdraw(&level_zero_lists, handle);
+    struct list *list = registry_remove_begin(&level_zero_lists, handle);
     if (!list) continue;
     pending_collect(&list->pending, PENDING_LAST_CHANCE);
     bool is_idle = !abandon_all(list);
     event_pool_lose(list->event_pool, atomic_exchange(&list->abandoned_events, NULL));
     retire(list, is_idle);
-    registry_conclude(&level_zero_lists, list, handle, true);
+    registry_remove_end(&level_zero_lists, list, handle, true);
   }
 }
 

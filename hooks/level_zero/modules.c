@@ -103,9 +103,9 @@ ze_result_t on_zeModuleGetGlobalPointer(struct call *call, ze_module_handle_t mo
 }
 
 ze_result_t on_zeModuleDestroy(struct call *call, ze_module_handle_t module) {
-  struct module *known = registry_withdraw(&modules, module);
+  struct module *known = registry_remove_begin(&modules, module);
   ze_result_t result = forward_zeModuleDestroy(call, module);
-  registry_conclude(&modules, known, module, !result);
+  registry_remove_end(&modules, known, module, !result);
   if (!result) allocations_free_owned(&level_zero_api, module, call->start);
   return result;
 }

@@ -80,7 +80,7 @@ cl_int on_clRetainCommandBufferKHR(struct call *call, void *handle) {
 cl_int on_clReleaseCommandBufferKHR(struct call *call, void *handle) {
   struct command_buffer *buffer = find(handle);
   if (buffer && !--buffer->references)
-    registry_conclude(&buffers, registry_withdraw(&buffers, handle), handle, true);
+    registry_remove_end(&buffers, registry_remove_begin(&buffers, handle), handle, true);
   return forward_clReleaseCommandBufferKHR(call, handle);
 }
 

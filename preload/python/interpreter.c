@@ -113,7 +113,7 @@ static void examine(const struct link_map *module) {
                                  "CPython " PYTHON_VERSIONS ", and this is PyPy");
 }
 
-void python_look(void) {
+void python_detect(void) {
   struct python_presence presence = python_presence(known_loads);
   if (presence.copies > 1)
     GAP_RECORD_ONCE(UNSUPPORTED, "the process holds several copies of Python, and stacks have the "

@@ -20,6 +20,6 @@ static inline bool python_loop_holds(const struct python *python, const void *re
 // NULL until one is found whose frames can be read. It then stays loaded.
 extern const struct python *_Atomic python_hosted;
 
-// Looks for one, if modules were loaded since the last look, and records a gap for one that cannot
+// Looks for one, if modules were loaded since the last call, and records a gap for one that cannot
 // be read. Hold no lock: this may call the dynamic loader.
-void python_look(void);
+void python_detect(void);

@@ -155,7 +155,7 @@ SLOW_PATH static void *add_present_stack(struct stack_scratch *scratch, const vo
                                          uint64_t key) {
   struct native_frames native = {0};
   if (caller) native = locate(scratch, walk(scratch, caller));
-  if (options.stacks != STACKS_NONE) python_look();
+  if (options.stacks != STACKS_NONE) python_detect();
   const struct python *python = reads_scripts(scratch) ? python_hosted : NULL;
   struct profile_stack head = {.depth = native.count, .operator_name = operator_of(python, native)};
   if (python && python_frames_read(python, &scratch->script->python))

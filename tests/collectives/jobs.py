@@ -38,6 +38,7 @@ def live_and_killed(command, directory, is_ready, env=None):
     with subprocess.Popen(words, env=environment(env), stdin=subprocess.DEVNULL) as launcher:
         try:
             live = await_report(directory, is_ready)
+            time.sleep(0.6)  # a killed process's time ends at its last heartbeat
             for process in live["processes"]:
                 with contextlib.suppress(ProcessLookupError):  # the launcher was quicker
                     os.kill(process["pid"], signal.SIGKILL)

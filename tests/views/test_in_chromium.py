@@ -192,6 +192,11 @@ def perfetto(tmp_path):
     server.server_close()
 
 
+def unescaped(name):
+    """This Perfetto leaves some escaped backslashes doubled."""
+    return name.replace("\\\\", "\\")
+
+
 def test_perfetto_reads_all_of_the_trace(perfetto, trace):
     runs = [
         trace(SOLVER, 200, env={"GPUTRACE_TIMELINE": "1M"}),
@@ -205,12 +210,11 @@ def test_perfetto_reads_all_of_the_trace(perfetto, trace):
     for category in ("call", "kernel", "transfer", "range", "gap"):
         counts = query(f"select name, count(*) from slice where category = '{category}' group by 1")
         wanted = Counter(each["name"] for each in timeline.where(cat=category) if each["ph"] != "e")
-        # This Perfetto leaves some escaped backslashes doubled.
-        assert {name.replace("\\\\", "\\"): count for name, count in counts} == wanted
+        assert {unescaped(name): count for name, count in counts} == wanted
     arrows = query("""select call.name, command.name, count(*) from flow
         join slice call on call.id = slice_out join slice command on command.id = slice_in
         group by 1, 2""")
-    assert {(call, command): count for call, command, count in arrows} == Counter(
+    assert {(call, unescaped(command)): count for call, command, count in arrows} == Counter(
         (call["name"], command["name"]) for call, command in timeline.arrows
     )
     assert query("select max(value) from counter") == [[24 << 20]]
