@@ -27,8 +27,9 @@ void histogram_merge(struct arena *arena, struct histogram **histogram,
 }
 
 double histogram_quantile_ms(const struct histogram *histogram, double quantile) {
+  if (!histogram) return NAN;
   double total = 0, below = 0;
-  for (unsigned i = 0; histogram && i < DURATION_BUCKETS; i++) total += histogram->counts[i];
+  for (unsigned i = 0; i < DURATION_BUCKETS; i++) total += histogram->counts[i];
   for (unsigned i = 0; total > 0 && i < DURATION_BUCKETS; i++) {
     below += histogram->counts[i];
     if (histogram->counts[i] > 0 && below >= quantile * total) return bucket_middle(i) / 1e6;
