@@ -19,6 +19,9 @@ static bool judge(const struct report *report, struct suspect *suspect) {
                           : kind == SITE_COMPILE ? CAUSE_COMPILING
                                                  : CAUSE_COUNT;
   double gain_ms = gain_without_ms(report, cause, &suspect->times);
+  // A call that submits to a busy device is slow once the queue is full, and that is only waiting.
+  bool device_is_busy = report->steady.active_ms > 0.7 * report->steady.device_ms;
+  if (trend->measure == TREND_HOST_MS && kind != SITE_COMPILE && device_is_busy) return false;
   // Sizes are the same on every run, but times can drift for other reasons.
   if (trend->measure != TREND_BYTES)
     return per_process(report, gain_ms) >= LEAST_TIMED_MS &&

@@ -59,9 +59,12 @@ def test_the_backward_pass_belongs_to_the_forward_line_and_the_callers_ranges(on
     launches = row(report["lines"], kind="launch", operator="AddBackward0", count=10)
     assert script_lines(launches)[0] == line_of(SCRIPT, "# the forward line")
     backward = row(report["ranges"], name="backward", count=10, kernel_submissions=10)
-    assert backward["device_ms"] == pytest.approx(launches["device_ms"])
+    # A launch during which its thread was preempted has no time, and a range does not estimate it.
+    (kernel,) = report["kernels"]
+    untimed_ms = (kernel["count"] - kernel["timed"]) * kernel["max_ms"] + 1e-6
+    assert backward["device_ms"] == pytest.approx(launches["device_ms"], abs=untimed_ms)
     step = row(report["ranges"], name="step", count=10, kernel_submissions=20)
-    assert step["device_ms"] == pytest.approx(report["kernels"][0]["time_ms"])
+    assert step["device_ms"] == pytest.approx(kernel["time_ms"], abs=untimed_ms)
 
 
 def test_optimizers_after_one_backward_pass_share_a_step(on_mock):

@@ -73,6 +73,7 @@ def test_device_and_idle_time_by_line(measure, api):
 
 
 @BOTH_APIS
+@pytest.mark.unsanitized  # timing costs more there, so the budget buys too small a sample
 @pytest.mark.parametrize(
     ("scenario", "steps"), [("steady", 1000), ("bursty", 1000), ("periodic", 1500)]
 )
