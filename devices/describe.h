@@ -10,5 +10,6 @@ typedef void *symbol_lookup(const char *name);
 // no context is made and nothing is initialised.
 void opencl_describe_device(symbol_lookup *lookup, void *device, struct device_description *out);
 void cuda_describe_device(symbol_lookup *lookup, int device, struct device_description *out);
+void hip_describe_device(symbol_lookup *lookup, int device, struct device_description *out);
 void level_zero_describe_device(symbol_lookup *lookup, void *device, int device_id,
                                 struct device_description *out);

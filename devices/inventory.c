@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const struct vendor *const vendors[VENDOR_COUNT] = {&cuda_vendor, &opencl_vendor,
-                                                           &level_zero_vendor};
+// HIP comes before OpenCL: see devices/hip/runtime.c.
+static const struct vendor *const vendors[VENDOR_COUNT] = {&cuda_vendor, &hip_vendor,
+                                                           &opencl_vendor, &level_zero_vendor};
 
 struct found_device *inventory_add(struct inventory *inventory, const struct vendor *vendor,
                                    void *handle) {

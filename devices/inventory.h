@@ -6,7 +6,7 @@
 #include "devices/failure.h"
 #include "report/format/device.h"
 
-enum { VENDOR_COUNT = 3 };
+enum { VENDOR_COUNT = 4 };
 
 struct found_device {
   const struct vendor *vendor;

@@ -13,7 +13,7 @@ struct vendor {
   struct chaser *(*open_chaser)(const struct found_device *device); // optional
 };
 
-extern const struct vendor cuda_vendor, opencl_vendor, level_zero_vendor;
+extern const struct vendor cuda_vendor, opencl_vendor, level_zero_vendor, hip_vendor;
 
 // The new row, numbered, for the caller to describe. NULL after device_fail.
 struct found_device *inventory_add(struct inventory *inventory, const struct vendor *vendor,

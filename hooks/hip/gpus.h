@@ -1,0 +1,37 @@
+// gputrace's own calls of HIP, the devices in use, and which one a stream belongs to.
+#pragma once
+
+#include "hip_functions.h"
+#include "hooks/common/transfer_rows.h"
+
+// Calls a function, uncounted. Before ROCm 7 every call overwrites the thread's last error, so make
+// none after a call of the program's has failed.
+#define HIP(symbol, ...)                                                                           \
+  own_status(REAL_##symbol ? ((int (*)())REAL_##symbol)(__VA_ARGS__) : HIP_NOT_SUPPORTED)
+
+// Keeps a failure of ours from the program's hipGetLastError.
+static inline int own_status(int status) {
+  if (status && status != HIP_NOT_READY && REAL_hipGetLastError) REAL_hipGetLastError();
+  return status;
+}
+
+// Stands for stream 0, as hipStreamLegacy does. Older runtimes do not know it.
+#define LEGACY_STREAM ((void *)1)
+#define PER_THREAD_STREAM ((void *)2)
+
+struct hip_gpu {
+  int ordinal;
+  struct device *device; // NULL in the one that stands for an unknown device
+  struct transfer_rows transfers;
+};
+
+// Neither returns NULL. The default streams are the current device's.
+struct hip_gpu *hip_gpu_at(int ordinal);
+struct hip_gpu *hip_gpu_of(const struct call *call, void *stream);
+
+// Negative if it is not known.
+int hip_ordinal_of(void *stream);
+
+static inline struct work *hip_transfer_row(struct hip_gpu *gpu, enum work_kind kind) {
+  return transfer_row(&gpu->transfers, &hip_api, gpu->device, kind);
+}

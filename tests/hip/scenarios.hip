@@ -1,0 +1,137 @@
+// scenarios NAME runs one, and prints what the program can see.
+#include <dlfcn.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <thread>
+#include <vector>
+
+#include "check.h"
+
+__global__ void short_kernel() {}
+__global__ void long_20000us() {}
+
+static void launch(hipStream_t stream = nullptr) {
+  OK(hipLaunchKernel((void *)short_kernel, 1, 64, nullptr, 0, stream));
+}
+
+static void show(hipError_t status) {
+  hipError_t last = hipGetLastError();
+  printf("%d %d\n", status, last);
+}
+
+static void errors() {
+  void *memory = nullptr;
+  hipStream_t stream = nullptr;
+  hipGraph_t graph;
+  show(hipMalloc(&memory, 1ULL << 50));
+  show(hipMalloc(&memory, 0));
+  show(hipMalloc(&memory, 64));
+  show(hipFree(&stream));
+  show(hipMemcpy(nullptr, nullptr, 8, hipMemcpyDefault));
+  show(hipMemcpy(memory, &graph, 8, hipMemcpyDefault));
+  show(hipMemcpy3D(nullptr));
+  show(hipSetDevice(99));
+  show(hipStreamCreate(&stream));
+  show(hipLaunchKernel((void *)long_20000us, 1, 64, nullptr, 0, stream));
+  show(hipStreamSynchronize(nullptr));
+  show(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  show(hipMemsetAsync(nullptr, 0, 8, nullptr));
+  show(hipStreamEndCapture(stream, &graph));
+  show(hipLaunchKernel((void *)short_kernel, 1, 1 << 20, nullptr, 0, stream));
+  show(hipStreamDestroy(stream));
+}
+
+static void threads() {
+  launch();
+  std::vector<std::thread> all;
+  for (int i = 0; i < 4; i++)
+    all.emplace_back([i] {
+      OK(hipSetDevice(i % 2));
+      for (int j = 0; j < 250; j++) launch(hipStreamPerThread);
+      OK(hipStreamSynchronize(hipStreamPerThread));
+    });
+  for (std::thread &each : all) each.join();
+}
+
+static void look_ups() {
+  void *memory;
+  auto allocate = (hipError_t(*)(void **, size_t))dlsym(RTLD_DEFAULT, "hipMalloc");
+  OK(allocate(&memory, 100));
+  auto find = (hipError_t(*)(const char *, void *, int, uint64_t, void *))dlsym(RTLD_DEFAULT, "hipGetProcAddress");
+  printf("%d %d\n", !!find, !!dlsym(RTLD_DEFAULT, "hipLaunchKernelExC"));
+  if (!find) return;
+  OK(find("hipMalloc", &allocate, 600, 0, nullptr));
+  OK(allocate(&memory, 100));
+}
+
+static void pooled() {
+  void *memory;
+  hipStream_t stream;
+  OK(hipStreamCreate(&stream));
+  OK(hipMallocAsync(&memory, 4096, stream));
+  OK(hipFreeAsync(memory, stream));
+  OK(hipStreamSynchronize(stream));
+}
+
+static void wasteful() {
+  for (int i = 0; i < 200; i++) {
+    void *memory;
+    OK(hipMalloc(&memory, 1 << 20)); // never freed
+    short_kernel<<<1, 64>>>(); // the launch
+    OK(hipDeviceSynchronize());
+  }
+}
+
+static void built_graph() {
+  static char bytes[100];
+  void *memory, *no_arguments[1];
+  hipGraph_t graph, clone;
+  hipGraphNode_t copy, kernel;
+  hipStream_t stream;
+  hipKernelNodeParams parameters = {64, nullptr, (void *)short_kernel, 1, no_arguments, 0};
+  OK(hipStreamCreate(&stream));
+  OK(hipMalloc(&memory, 100));
+  OK(hipGraphCreate(&graph, 0));
+  OK(hipGraphAddMemcpyNode1D(&copy, graph, nullptr, 0, memory, bytes, 100, hipMemcpyHostToDevice));
+  OK(hipGraphAddKernelNode(&kernel, graph, &copy, 1, &parameters));
+  OK(hipGraphClone(&clone, graph));
+  for (hipGraph_t each : {graph, clone}) {
+    hipGraphExec_t executable;
+    OK(hipGraphInstantiate(&executable, each, nullptr, nullptr, 0));
+    OK(hipGraphLaunch(executable, stream));
+    OK(hipStreamSynchronize(stream));
+  }
+}
+
+static void driver_style_copy() {
+  int version;
+  hip_Memcpy2D copy = {};
+  OK(hipRuntimeGetVersion(&version));
+  OK(hipMalloc(&copy.srcDevice, 64));
+  OK(hipMalloc(&copy.dstDevice, 64));
+  copy.srcMemoryType = copy.dstMemoryType = hipMemoryType(version < 60000000 ? 1 : 2);
+  copy.srcPitch = copy.dstPitch = copy.WidthInBytes = copy.Height = 8;
+  OK(hipMemcpyParam2D(&copy));
+}
+
+// It ends in the given way while kernels are still queued.
+static void ending(const char *how) {
+  for (int i = 0; i < 3; i++) long_20000us<<<1, 64>>>();
+  if (!strcmp(how, "kill")) raise(SIGKILL);
+  if (!strcmp(how, "_exit")) _exit(3);
+  if (!strcmp(how, "reset")) OK(hipDeviceReset());
+}
+
+int main(int, char **arguments) {
+  const char *name = arguments[1];
+  if (!strcmp(name, "errors")) errors();
+  if (!strcmp(name, "threads")) threads();
+  if (!strcmp(name, "look_ups")) look_ups();
+  if (!strcmp(name, "pooled")) pooled();
+  if (!strcmp(name, "wasteful")) wasteful();
+  if (!strcmp(name, "built_graph")) built_graph();
+  if (!strcmp(name, "driver_style_copy")) driver_style_copy();
+  if (!strcmp(name, "ending")) ending(arguments[2]);
+}
