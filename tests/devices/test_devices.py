@@ -36,7 +36,7 @@ def listing():
 
 def test_every_api_is_listed_and_numbered(listing):
     assert list(listing) == ["schema", "devices", "gaps"]
-    assert listing["gaps"] == []
+    assert [gap["code"] for gap in listing["gaps"]] == ["hip_unavailable"]
     assert [(each["api"], each["device_id"]) for each in listing["devices"]] == [
         (api, number) for api in ("cuda", "opencl", "level_zero") for number in (0, 1)
     ]
@@ -111,7 +111,9 @@ def test_text_gives_units_and_a_dash_for_the_unknown():
 
 
 def test_an_api_that_fails_is_one_line_with_its_reason():
-    assert devices(env=FAILING_APIS).stdout.splitlines() == [
+    lines = devices(env=FAILING_APIS).stdout.splitlines()
+    assert lines.pop(1).startswith("hip: ")  # its runtime may be installed or not
+    assert lines == [
         "cuda: cuInit failed with CUDA_ERROR_NO_DEVICE",
         "opencl: no OpenCL platform is installed",
         "level_zero: zeInit found no driver",

@@ -37,7 +37,7 @@ def test_includes_point_one_way(folder):
     assert wrong == []
 
 
-@pytest.mark.parametrize("api", ["opencl", "cuda", "level_zero"])
+@pytest.mark.parametrize("api", ["opencl", "cuda", "level_zero", "hip"])
 def test_an_apis_hooks_include_no_others(api):
     named = {name for path in sources(f"hooks/{api}") for name in includes(path)}
     folders = {name.split("/")[1] for name in named if re.match(r"hooks/\w+/", name)}

@@ -8,7 +8,7 @@ static const char *const losses[] = {
     "out_of_space",     "tracer_out_of_memory", "unreadable_profile",
     "abandoned_call",   "too_many_definitions", "cuda_unknown_function",
     "level_zero_graph", "cuda_graph_contents",  "graph_contents",
-    "snapshot",
+    "snapshot",         "hip_not_counted",
 };
 
 bool doubt_if_short(struct verdict *verdict, const char *subject) {
