@@ -43,10 +43,12 @@ static bool try_if_free(struct lock *lock) {
 }
 
 SLOW_PATH bool lock_take_until(struct lock *lock, uint64_t deadline_ns) {
-  enum { SPINS = 200, FIRST_SLEEP_NS = 200000, LONGEST_SLEEP_NS = 50000000 };
-  for (int spin = 0; spin < SPINS; spin++) {
+  enum { FIRST_PAUSES = 64, MOST_PAUSES = 1024 };
+  enum { FIRST_SLEEP_NS = 200000, LONGEST_SLEEP_NS = 50000000 };
+  // Asking again at once would pull the guarded lines from the holder's cache at every call.
+  for (int pauses = FIRST_PAUSES; pauses <= MOST_PAUSES; pauses *= 2) {
+    for (int i = 0; i < pauses; i++) processor_relax();
     if (try_if_free(lock)) return true;
-    processor_relax();
   }
   // A holder that is already inside lock_drop misses a new sleeper, so each sleep has a timeout.
   for (uint64_t sleep_ns = FIRST_SLEEP_NS; !try_if_free(lock);) {
