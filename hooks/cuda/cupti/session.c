@@ -207,7 +207,13 @@ static void note_taken(void) {
 static bool is_wanted(void) {
   if (options.device_time == DEVICE_TIME_EXACT) return true;
   const char *launched = secure_getenv("GPUTRACE_LAUNCHED");
-  return options.device_time == DEVICE_TIME_ON && ((launched && *launched) || !cupti_is_loaded());
+  if (options.device_time != DEVICE_TIME_ON) return false;
+  if (launched && *launched) return true;
+  // Threads start together, and one must not take the copy that another has loaded for the
+  // program's.
+  static PER_PROCESS atomic_bool was_absent;
+  if (!cupti_is_loaded()) was_absent = true;
+  return was_absent;
 }
 
 static bool may_start(void) {
