@@ -168,11 +168,6 @@ void wait_record(struct call *call) {
   if (evidence && evidence->awaits_download) round_trips_wait(call);
 }
 
-void communication_record(struct call *call, uint64_t bytes) {
-  time_record(call, CAUSE_COMMUNICATING, call->ticks);
-  site_count(call, (struct site_sort){.kind = SITE_COMMUNICATION}, bytes);
-}
-
 static bool was_built_before(uint64_t source_hash) {
   static PER_PROCESS struct lock lock;
   static PER_PROCESS struct map sources;

@@ -76,9 +76,6 @@ void skipped_record(struct thread *thread, const struct submission *submission, 
 // A call whose purpose is to wait for the device.
 void wait_record(struct call *call);
 
-// A call of a library such as MPI that exchanges data with other processes, or waits for them.
-void communication_record(struct call *call, uint64_t bytes);
-
 // A build, link or module load. `source_hash` stands for all that decides its
 // result, so that a repeat can be told; 0 if unknown.
 void compilation_record(struct call *call, uint64_t source_hash);

@@ -16,7 +16,6 @@ struct device {
   struct profile_device *record;
   struct device_clock clock;
   struct command_refs latest; // the command that ended last
-  uint32_t latest_burst;
   uint64_t shortest_idle_kept;
   struct busy busy;
   struct idle_time idle;
