@@ -255,15 +255,16 @@ static void falling_rate(void) {
 }
 
 static void hot_copies(void) {
+  static char large[16 * MIB]; // so that fast memory, too, takes the 20 ms that the rule asks for
   memory buffer;
-  void *from = host;
-  ALLOCATE(buffer, sizeof host);
+  void *from = large;
+  ALLOCATE(buffer, sizeof large);
 #ifdef PINNED
-  PINNED(from, sizeof host);
+  PINNED(from, sizeof large);
 #endif
   for (int i = 0; i < STEPS; i++) {
     WORK(100);
-    if (!mended || i == 0) UPLOAD(buffer, 0, from, sizeof host); // fault: hot_copies
+    if (!mended || i == 0) UPLOAD(buffer, 0, from, sizeof large); // fault: hot_copies
   }
   WAIT();
 #ifdef PINNED
