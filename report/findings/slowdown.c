@@ -68,6 +68,13 @@ static void add_trend(struct suspects *suspects, const struct trend_row *trend) 
   suspects_add(suspects, suspect);
 }
 
+// A driver can hold a submission back until earlier commands have run. If those grow, so does its
+// time, but that is their fault.
+static bool may_be_queueing(const struct trend_row *trend) {
+  enum site_kind kind = trend->site->kind;
+  return trend->measure == TREND_HOST_MS && (kind == SITE_LAUNCH || kind == SITE_TRANSFER);
+}
+
 // Launches a second in each of a few equal parts of the steady phase. False unless they fall both
 // early and late, which a change from one phase to another would not give.
 static bool rate_falls(const struct process_row *process, double rates[PARTS]) {
@@ -113,7 +120,10 @@ static void find_falling_rate(struct report *report) {
 
 void find_slowdown(struct report *report) {
   struct suspects suspects = {report, "slowdown", judge, .describe = describe};
-  LIST_EACH (trend, report->evidence.trends) add_trend(&suspects, trend);
+  bool device_work_grows = false;
+  LIST_EACH (trend, report->evidence.trends) device_work_grows |= trend->measure != TREND_HOST_MS;
+  LIST_EACH (trend, report->evidence.trends)
+    if (!device_work_grows || !may_be_queueing(trend)) add_trend(&suspects, trend);
   suspects_report(&suspects);
   if (!suspects.all.count) find_falling_rate(report);
 }

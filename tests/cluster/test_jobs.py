@@ -60,6 +60,7 @@ def test_the_most_idle_gpu_time_comes_first(tmp_path):
     assert (unknown["idle_share"], unknown["idle_gpu_hours"], unknown["gpus"]) == (None, None, 1)
 
 
+@pytest.mark.unsanitized  # ASan's allocator can be locked in a child that a threaded program forks
 def test_the_idle_share_agrees_with_the_device_times(trace):
     """The OpenCL test driver's device is a GPU, on which each command lasts 10 ns."""
     driver = {"OCL_ICD_VENDORS": built("drivers/libinstant.so")}

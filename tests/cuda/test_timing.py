@@ -12,6 +12,7 @@ SAMPLED = {"GPUTRACE_DEVICE_TIME": "sampled", "TEST_CUDA_EVENT_NS": 1000}
 EXACT = {"GPUTRACE_DEVICE_TIME": "exact", "TEST_CUDA_VERSION": 10020}  # too old for any CUPTI
 
 
+@pytest.mark.unsanitized  # timing costs more there, so the budget buys too small a sample
 @pytest.mark.parametrize("scenario", ["steady", "bursty", "periodic", "alternating"])
 def test_estimates_from_a_sample(on_driver, scenario):
     traced = on_driver(PROGRAM, scenario, env=SAMPLED, tallied=True)
