@@ -3,6 +3,7 @@
 #include "preload/clock.h"
 #include "preload/options.h"
 #include "preload/record/work.h"
+#include "report/support/hash.h"
 
 static const double SHARE = 0.003;
 
@@ -46,7 +47,8 @@ static PER_PROCESS struct {
 } burst;
 
 static PER_THREAD struct {
-  uint32_t random, commands, waived_left;
+  uint64_t random; // 0 until its first command
+  uint32_t commands, waived_left;
   float singles;
   uint64_t waiting_ticks; // the thread's, at its last command
 } own;
@@ -74,10 +76,8 @@ void budget_charge(uint64_t ticks, uint64_t commands) {
 
 // In [0, 1).
 static float random_fraction(void) {
-  uint32_t x = own.random ?: (uint32_t)ticks_now() | 1;
-  x ^= x << 13, x ^= x >> 17, x ^= x << 5;
-  own.random = x;
-  return (float)(x >> 8) * 0x1p-24F;
+  own.random = own.random * 6364136223846793005U + 1442695040888963407U; // Knuth's, for MMIX
+  return (float)(int32_t)(own.random >> 40) * 0x1p-24F;
 }
 
 static double clamped(double value, double least, double most) {
@@ -113,6 +113,7 @@ static void update_account(void) {
 
 // Spreads what the horizon will earn, and the credit, over the commands that it is likely to hold.
 SLOW_PATH static void begin_burst(void) {
+  if (!own.random) own.random = hash_pair(ticks_now(), (uintptr_t)&own);
   if (!lock_try(&account.lock)) return;
   update_account();
   double cost_ns = clamped(account.cost_ns / account.costed_commands, 20, LARGEST_CHARGE_NS);
@@ -136,13 +137,13 @@ SLOW_PATH static void begin_burst(void) {
 
 // Before the budget scales it; it may be over 1.
 static float single_chance(struct thread *thread, const struct work *work, uint64_t bytes) {
-  float expected_ns = (float)bytes / BYTES_PER_NS;
-  if (!work) return bytes ? expected_ns * LOAD(burst.chance_per_ns) : RARE;
-  if (!bytes) expected_ns = LOAD(work->mean_ns);
+  if (UNLIKELY(!work && !bytes)) return RARE;
+  float expected_ns = bytes ? (float)(int64_t)(bytes / BYTES_PER_NS + 1) : LOAD(work->mean_ns);
+  if (!work) return expected_ns * LOAD(burst.chance_per_ns);
   const struct profile_submissions *row = work_row(thread, work);
   bool is_rare = row && row->submitted < NO_LONGER_RARE;
-  return expected_ns * LOAD(burst.chance_per_ns) +
-         (is_rare ? RARE / (float)(row->submitted + 1) : 0);
+  float chance = expected_ns * LOAD(burst.chance_per_ns);
+  return UNLIKELY(is_rare) ? chance + RARE / (float)(int32_t)(row->submitted + 1) : chance;
 }
 
 static bool burst_has_ended(const struct thread *thread) {
@@ -153,29 +154,38 @@ static bool burst_has_ended(const struct thread *thread) {
   return is_new || own.commands >= (has_waited ? SHORTEST_BURST : LOAD(burst.length_limit));
 }
 
+// The idle time before a burst's first command is the earlier burst's to measure, since that has
+// timed what went before. So that command is timed if either burst is.
+struct earlier_burst {
+  bool timed;
+  float chance;
+  float missed; // the chance that it leaves this command untimed
+};
+
+OUT_OF_LINE static struct draw drawn(struct earlier_burst earlier, bool in_burst, float single) {
+  atomic_fetch_add_explicit(&drawn_commands, 1, memory_order_relaxed);
+  STORE(burst.due_tick, ticks_now() + ticks_in_ms(LONGEST_SILENCE_MS));
+  float chance = LOAD(burst.chance);
+  float missed = earlier.missed * (1 - chance) * (single < 1 ? 1 - single : 0);
+  return (struct draw){.timed = true,
+                       .stands_for = missed < 1 ? missed / (1 - missed) : 0,
+                       .overlap_stands_for = in_burst ? 1 / chance - 1 : -1,
+                       .idle_stands_for = earlier.timed ? 1 / earlier.chance - 1 : -1};
+}
+
 struct draw budget_draw(struct thread *thread, const struct work *work, uint64_t bytes) {
-  // The idle time before a burst's first command is the earlier burst's to measure, since that has
-  // timed what went before. So this command is timed if either burst is.
-  bool follows_timed = LOAD(burst.timed);
-  float earlier_chance = LOAD(burst.chance), missed = 1;
+  struct earlier_burst earlier = {LOAD(burst.timed), LOAD(burst.chance), 1};
+  bool in_burst = earlier.timed;
   if (UNLIKELY(burst_has_ended(thread))) {
-    missed = 1 - earlier_chance;
+    earlier.missed = 1 - earlier.chance;
     begin_burst();
+    in_burst = LOAD(burst.timed);
   }
-  bool in_burst = LOAD(burst.timed);
   float single = single_chance(thread, work, bytes);
   own.commands++;
   own.singles += single < 1 ? single : 1;
   single *= LOAD(burst.single_scale);
   if (UNLIKELY(thread->last_submission_tick > LOAD(burst.due_tick))) single = 1;
-  if (LIKELY(!in_burst && !follows_timed && random_fraction() >= single)) return (struct draw){0};
-
-  atomic_fetch_add_explicit(&drawn_commands, 1, memory_order_relaxed);
-  STORE(burst.due_tick, ticks_now() + ticks_in_ms(LONGEST_SILENCE_MS));
-  float chance = LOAD(burst.chance);
-  missed *= (1 - chance) * (single < 1 ? 1 - single : 0);
-  return (struct draw){.timed = true,
-                       .stands_for = missed < 1 ? missed / (1 - missed) : 0,
-                       .overlap_stands_for = in_burst ? 1 / chance - 1 : -1,
-                       .idle_stands_for = follows_timed ? 1 / earlier_chance - 1 : -1};
+  if (LIKELY(!in_burst && !earlier.timed && random_fraction() >= single)) return (struct draw){0};
+  return drawn(earlier, in_burst, single);
 }

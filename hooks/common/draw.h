@@ -32,6 +32,8 @@ static inline void mean_follow(_Atomic float *mean, uint64_t ticks) {
 
 // After a command that was drawn, timed or not, has been counted.
 static inline void timing_charge(struct call_means *means, const struct call *call, bool timed) {
+  enum { UNTIMED_SAMPLE = 8 }; // they are many, so some of them will do
+  if (LIKELY(!timed) && call->thread->record->submissions % UNTIMED_SAMPLE) return;
   if (!call->may_block)
     mean_follow(timed ? &means->with_event : &means->without_event, call->ticks);
   if (!timed) return;

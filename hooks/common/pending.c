@@ -9,7 +9,7 @@
 
 enum {
   POLL_PERIOD_MS = 50,
-  BATCH = 32,
+  BATCH = 128,
   // Past this many, untimed commands of one work share an entry, and finish with the latest.
   UNTIMED_KEPT_APART = 256,
   // Commands that cannot be asked about, which a collection on the program's thread passes over.

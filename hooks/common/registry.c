@@ -4,10 +4,13 @@
 #include <string.h>
 
 // It gets cache lines of its own, since each may have a thread of its own.
-static struct object *new_object(size_t size) {
+static struct object *new_object(const struct registry *registry, size_t size) {
   size = (size + PROFILE_GRANULE - 1) / PROFILE_GRANULE * PROFILE_GRANULE;
-  void *object = aligned_alloc(PROFILE_GRANULE, size);
-  return object ? memset(object, 0, size) : NULL;
+  struct object *object = aligned_alloc(PROFILE_GRANULE, size);
+  if (!object) return NULL;
+  memset(object, 0, size);
+  object->registry = registry;
+  return object;
 }
 
 static void add_to_free_list(struct registry *registry, struct object *object) {
@@ -33,7 +36,7 @@ void *registry_add(struct registry *registry, const void *handle, size_t size) {
   if (!object) {
     object = registry->free_list;
     if (object) registry->free_list = object->next_free;
-    object = enter(registry, object ?: new_object(size), handle);
+    object = enter(registry, object ?: new_object(registry, size), handle);
   }
   lock_drop(&registry->lock);
   return object;
@@ -63,5 +66,17 @@ OUT_OF_LINE void *registry_look_up(struct registry *registry, const void *handle
   lock_take(&registry->lock);
   void *object = map_get(&registry->objects, (uintptr_t)handle);
   lock_drop(&registry->lock);
+  return object;
+}
+
+// The handle cache has two entries to a place, so two handles that collide still take no lock.
+OUT_OF_LINE void *registry_find_uncached(struct registry *registry, struct thread *thread,
+                                         const void *handle) {
+  if (!handle) return NULL;
+  void **slot = handle_cache_slot(thread, handle, registry);
+  struct object *object = *slot;
+  if (!object || atomic_load_explicit(&object->handle, memory_order_acquire) != handle)
+    *slot = object = registry_look_up(registry, handle);
+  if (object) *registry_cache_slot(thread, handle) = object;
   return object;
 }

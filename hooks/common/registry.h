@@ -9,6 +9,7 @@
 // The first member of whatever a registry holds.
 struct object {
   const void *_Atomic handle; // NULL once withdrawn
+  const struct registry *registry;
   struct object *next_free;
 };
 
@@ -29,13 +30,18 @@ void registry_remove_end(struct registry *registry, void *object, const void *ha
 
 void *registry_look_up(struct registry *registry, const void *handle);
 
+void *registry_find_uncached(struct registry *registry, struct thread *thread, const void *handle);
+
+static inline struct object **registry_cache_slot(struct thread *thread, const void *handle) {
+  return &thread->objects[((uintptr_t)handle * 0x9e3779b97f4a7c15U >> 48) % THREAD_CACHED_OBJECTS];
+}
+
 // Like registry_look_up, but mostly without the lock.
 static inline void *registry_find(struct registry *registry, struct thread *thread,
                                   const void *handle) {
-  if (!handle) return NULL;
-  void **slot = handle_cache_slot(thread, handle, registry);
-  const struct object *cached = *slot;
-  if (UNLIKELY(!cached || atomic_load_explicit(&cached->handle, memory_order_acquire) != handle))
-    *slot = registry_look_up(registry, handle);
-  return *slot;
+  struct object *object = *registry_cache_slot(thread, handle);
+  if (LIKELY(handle && object && object->registry == registry &&
+             atomic_load_explicit(&object->handle, memory_order_acquire) == handle))
+    return object;
+  return registry_find_uncached(registry, thread, handle);
 }

@@ -5,7 +5,7 @@
 HOT_PATH cl_int on_clEnqueueReadBuffer(struct call *call, cl_command_queue queue, cl_mem buffer,
                                        cl_bool blocking, size_t offset, size_t size, void *host,
                                        EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_DEVICE_TO_HOST, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_DEVICE_TO_HOST, size);
   cl_int status = forward_clEnqueueReadBuffer(call, queue, buffer, blocking, offset, size, host,
                                               EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -17,7 +17,7 @@ HOT_PATH cl_int on_clEnqueueReadBuffer(struct call *call, cl_command_queue queue
 HOT_PATH cl_int on_clEnqueueWriteBuffer(struct call *call, cl_command_queue queue, cl_mem buffer,
                                         cl_bool blocking, size_t offset, size_t size,
                                         const void *host, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_HOST_TO_DEVICE, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_HOST_TO_DEVICE, size);
   cl_int status = forward_clEnqueueWriteBuffer(call, queue, buffer, blocking, offset, size, host,
                                                EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -32,7 +32,7 @@ HOT_PATH cl_int on_clEnqueueWriteBuffer(struct call *call, cl_command_queue queu
 
 cl_int on_clEnqueueCopyBuffer(struct call *call, cl_command_queue queue, cl_mem from, cl_mem to,
                               size_t from_offset, size_t to_offset, size_t size, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, size);
   cl_int status = forward_clEnqueueCopyBuffer(call, queue, from, to, from_offset, to_offset, size,
                                               EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -50,7 +50,7 @@ cl_int on_clEnqueueCopyBuffer(struct call *call, cl_command_queue queue, cl_mem 
 
 cl_int on_clEnqueueReadBufferRect(struct call *call, cl_command_queue queue, cl_mem buffer,
                                   cl_bool blocking, RECT_PARAMETERS, void *host, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_DEVICE_TO_HOST, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_DEVICE_TO_HOST, region_volume(region));
   cl_int status = forward_clEnqueueReadBufferRect(call, queue, buffer, blocking, RECT_ARGUMENTS,
                                                   host, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -62,7 +62,7 @@ cl_int on_clEnqueueReadBufferRect(struct call *call, cl_command_queue queue, cl_
 cl_int on_clEnqueueWriteBufferRect(struct call *call, cl_command_queue queue, cl_mem buffer,
                                    cl_bool blocking, RECT_PARAMETERS, const void *host,
                                    EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_HOST_TO_DEVICE, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_HOST_TO_DEVICE, region_volume(region));
   cl_int status = forward_clEnqueueWriteBufferRect(call, queue, buffer, blocking, RECT_ARGUMENTS,
                                                    host, EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -74,7 +74,7 @@ cl_int on_clEnqueueWriteBufferRect(struct call *call, cl_command_queue queue, cl
 
 cl_int on_clEnqueueCopyBufferRect(struct call *call, cl_command_queue queue, cl_mem from, cl_mem to,
                                   RECT_PARAMETERS, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, region_volume(region));
   cl_int status = forward_clEnqueueCopyBufferRect(call, queue, from, to, RECT_ARGUMENTS,
                                                   EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -88,7 +88,7 @@ cl_int on_clEnqueueCopyBufferRect(struct call *call, cl_command_queue queue, cl_
 cl_int on_clEnqueueFillBuffer(struct call *call, cl_command_queue queue, cl_mem buffer,
                               const void *pattern, size_t pattern_size, size_t offset, size_t size,
                               EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_FILL, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_FILL, size);
   cl_int status = forward_clEnqueueFillBuffer(call, queue, buffer, pattern, pattern_size, offset,
                                               size, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -100,7 +100,7 @@ cl_int on_clEnqueueFillBuffer(struct call *call, cl_command_queue queue, cl_mem 
 cl_int on_clEnqueueMigrateMemObjects(struct call *call, cl_command_queue queue, cl_uint count,
                                      const cl_mem *objects, cl_mem_migration_flags flags,
                                      EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_MIGRATE, 0);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_MIGRATE, 0);
   cl_int status = forward_clEnqueueMigrateMemObjects(call, queue, count, objects, flags,
                                                      EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;

@@ -4,7 +4,7 @@
 #include "hooks/opencl/queues.h"
 #include "preload/options.h"
 
-struct command {
+struct opencl_command {
   struct call *call;
   cl_command_queue handle;
   struct queue *queue; // after command_succeeded, NULL only if memory ran out
@@ -22,10 +22,10 @@ struct command {
 #define COMMAND_ON(handle_)                                                                        \
   { call, handle_, queue_find(call->thread, handle_), event, .waits_for_events = wait_count > 0 }
 #define TRANSFER_ON(handle, kind, bytes)                                                           \
-  transfer_begin((struct command)COMMAND_ON(handle), kind, bytes)
+  transfer_begin((struct opencl_command)COMMAND_ON(handle), kind, bytes)
 
 // `work` may be NULL. Without a timer there is nothing to sample, but ends are still noted.
-static inline void command_choose_timing(struct command *command, const struct work *work,
+static inline void command_choose_timing(struct opencl_command *command, const struct work *work,
                                          uint64_t bytes) {
   if (UNLIKELY(command->queue && !command->queue->has_timer))
     command->timing.draw.timed = options.device_time;
@@ -33,7 +33,7 @@ static inline void command_choose_timing(struct command *command, const struct w
     command->timing = timing_choose(command->call->thread, work, bytes);
 }
 
-static inline struct command transfer_begin(struct command command, enum work_kind kind,
+static inline struct opencl_command transfer_begin(struct opencl_command command, enum work_kind kind,
                                             uint64_t bytes) {
   command_choose_timing(&command, command.queue ? command.queue->transfers.by_kind[kind] : NULL,
                         bytes);
@@ -41,12 +41,12 @@ static inline struct command transfer_begin(struct command command, enum work_ki
 }
 
 // The program's event if it asks for one, otherwise ours if the command is to be timed.
-static inline cl_event *command_event(struct command *command) {
+static inline cl_event *command_event(struct opencl_command *command) {
   bool wants_event = command->timing.draw.timed && (!command->queue || command->queue->has_timer);
   return command->programs_event || !wants_event ? command->programs_event : &command->own_event;
 }
 
-static inline bool command_succeeded(struct command *command, cl_int status) {
+static inline bool command_succeeded(struct opencl_command *command, cl_int status) {
   if (UNLIKELY(status)) return false;
   if (UNLIKELY(!command->queue)) command->queue = queue_of(command->call->thread, command->handle);
   if (command->programs_event) opencl_event_given(command->call, command->programs_event);
@@ -56,7 +56,7 @@ static inline bool command_succeeded(struct command *command, cl_int status) {
 }
 
 // One reference to the command's event, or NULL if there is none to be had.
-static inline cl_event command_take_event(struct command *command) {
+static inline cl_event command_take_event(struct opencl_command *command) {
   if (!command->programs_event) return command->own_event;
   cl_event event = *command->programs_event;
   return command->timing.draw.timed && event && !DRIVER(clRetainEvent)(event) ? event : NULL;
@@ -74,7 +74,7 @@ static inline void command_add_pending(struct queue *queue, struct pending *pend
     DRIVER(clReleaseEvent)(pending->timer);
 }
 
-static inline void command_await(struct command *command, struct submission submission) {
+static inline void command_await(struct opencl_command *command, struct submission submission) {
   struct queue *queue = command->queue;
   struct draw draw = command->timing.draw;
   cl_event event = command_take_event(command);
@@ -86,7 +86,7 @@ static inline void command_await(struct command *command, struct submission subm
 }
 
 // Fills in the transfer's work, and records it.
-void command_transfers(struct command *command, enum work_kind kind, struct transfer *transfer);
+void command_transfers(struct opencl_command *command, enum work_kind kind, struct transfer *transfer);
 
 // The bytes in a region of a buffer, and of an image.
 static inline uint64_t region_volume(const size_t *region) {

@@ -191,7 +191,7 @@ cl_int on_clEnqueueCommandBufferKHR(struct call *call, cl_uint queue_count,
                                     cl_command_queue *queues, void *handle, EVENT_PARAMETERS) {
   const struct command_buffer *buffer = find(handle);
   cl_command_queue queue = queue_count && queues ? queues[0] : buffer ? buffer->queue : NULL;
-  struct command command = TRANSFER_ON(queue, WORK_GRAPH, 0);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_GRAPH, 0);
   cl_int status = forward_clEnqueueCommandBufferKHR(call, queue_count, queues, handle,
                                                     EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;

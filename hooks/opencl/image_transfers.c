@@ -2,7 +2,7 @@
 
 #include "hooks/opencl/command.h"
 
-static void image_written(struct command *command, enum work_kind kind, cl_mem image,
+static void image_written(struct opencl_command *command, enum work_kind kind, cl_mem image,
                           const size_t *region, bool blocking) {
   note_scattered_write(image);
   command_transfers(
@@ -13,7 +13,7 @@ static void image_written(struct command *command, enum work_kind kind, cl_mem i
 cl_int on_clEnqueueReadImage(struct call *call, cl_command_queue queue, cl_mem image,
                              cl_bool blocking, const size_t *origin, const size_t *region,
                              size_t row, size_t slice, void *host, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_DEVICE_TO_HOST, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_DEVICE_TO_HOST, region_volume(region));
   cl_int status = forward_clEnqueueReadImage(call, queue, image, blocking, origin, region, row,
                                              slice, host, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -35,7 +35,7 @@ static bool is_whole_and_packed(cl_mem image, const size_t *region, size_t row, 
 cl_int on_clEnqueueWriteImage(struct call *call, cl_command_queue queue, cl_mem image,
                               cl_bool blocking, const size_t *origin, const size_t *region,
                               size_t row, size_t slice, const void *host, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_HOST_TO_DEVICE, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_HOST_TO_DEVICE, region_volume(region));
   cl_int status = forward_clEnqueueWriteImage(call, queue, image, blocking, origin, region, row,
                                               slice, host, EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -54,7 +54,7 @@ cl_int on_clEnqueueWriteImage(struct call *call, cl_command_queue queue, cl_mem 
 cl_int on_clEnqueueCopyImage(struct call *call, cl_command_queue queue, cl_mem from, cl_mem to,
                              const size_t *from_origin, const size_t *to_origin,
                              const size_t *region, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, region_volume(region));
   cl_int status = forward_clEnqueueCopyImage(call, queue, from, to, from_origin, to_origin, region,
                                              EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -66,7 +66,7 @@ cl_int on_clEnqueueCopyImage(struct call *call, cl_command_queue queue, cl_mem f
 cl_int on_clEnqueueCopyImageToBuffer(struct call *call, cl_command_queue queue, cl_mem image,
                                      cl_mem buffer, const size_t *origin, const size_t *region,
                                      size_t offset, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, region_volume(region));
   cl_int status = forward_clEnqueueCopyImageToBuffer(call, queue, image, buffer, origin, region,
                                                      offset, EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -80,7 +80,7 @@ cl_int on_clEnqueueCopyImageToBuffer(struct call *call, cl_command_queue queue, 
 cl_int on_clEnqueueCopyBufferToImage(struct call *call, cl_command_queue queue, cl_mem buffer,
                                      cl_mem image, size_t offset, const size_t *origin,
                                      const size_t *region, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_DEVICE_TO_DEVICE, region_volume(region));
   cl_int status = forward_clEnqueueCopyBufferToImage(call, queue, buffer, image, offset, origin,
                                                      region, EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -92,7 +92,7 @@ cl_int on_clEnqueueCopyBufferToImage(struct call *call, cl_command_queue queue, 
 cl_int on_clEnqueueFillImage(struct call *call, cl_command_queue queue, cl_mem image,
                              const void *colour, const size_t *origin, const size_t *region,
                              EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_FILL, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_FILL, region_volume(region));
   cl_int status = forward_clEnqueueFillImage(call, queue, image, colour, origin, region,
                                              EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status)) image_written(&command, WORK_FILL, image, region, false);

@@ -55,7 +55,7 @@ static struct mapping take_mapping(uint64_t key) {
 
 static bool writes(cl_map_flags flags) { return flags != CL_MAP_READ; }
 
-static void mapped(struct command *command, cl_mem memory, const void *pointer, cl_map_flags flags,
+static void mapped(struct opencl_command *command, cl_mem memory, const void *pointer, cl_map_flags flags,
                    struct transfer transfer) {
   object_made(command->call, OBJECT_MAP, pointer);
   add_mapping(key_of(memory, pointer), transfer.bytes, writes(flags));
@@ -67,7 +67,7 @@ static void mapped(struct command *command, cl_mem memory, const void *pointer, 
 void *on_clEnqueueMapBuffer(struct call *call, cl_command_queue queue, cl_mem buffer,
                             cl_bool blocking, cl_map_flags flags, size_t offset, size_t size,
                             EVENT_PARAMETERS, cl_int *status) {
-  struct command command = TRANSFER_ON(queue, WORK_MAP, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_MAP, size);
   void *pointer = forward_clEnqueueMapBuffer(call, queue, buffer, blocking, flags, offset, size,
                                              EVENT_ARGUMENTS(command), status);
   if (command_succeeded(&command, !pointer))
@@ -81,7 +81,7 @@ void *on_clEnqueueMapImage(struct call *call, cl_command_queue queue, cl_mem ima
                            cl_bool blocking, cl_map_flags flags, const size_t *origin,
                            const size_t *region, size_t *row, size_t *slice, EVENT_PARAMETERS,
                            cl_int *status) {
-  struct command command = TRANSFER_ON(queue, WORK_MAP, region_volume(region));
+  struct opencl_command command = TRANSFER_ON(queue, WORK_MAP, region_volume(region));
   void *pointer = forward_clEnqueueMapImage(call, queue, image, blocking, flags, origin, region,
                                             row, slice, EVENT_ARGUMENTS(command), status);
   if (!command_succeeded(&command, !pointer)) return pointer;
@@ -93,7 +93,7 @@ void *on_clEnqueueMapImage(struct call *call, cl_command_queue queue, cl_mem ima
 
 cl_int on_clEnqueueSVMMap(struct call *call, cl_command_queue queue, cl_bool blocking,
                           cl_map_flags flags, void *pointer, size_t size, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_MAP, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_MAP, size);
   cl_int status = forward_clEnqueueSVMMap(call, queue, blocking, flags, pointer, size,
                                           EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -111,7 +111,7 @@ static struct mapping unmap_begin(cl_mem memory, const void *pointer) {
   return mapping;
 }
 
-static cl_int unmap_end(struct command *command, cl_mem memory, const void *pointer,
+static cl_int unmap_end(struct opencl_command *command, cl_mem memory, const void *pointer,
                         struct mapping mapping, cl_int status) {
   if (command_succeeded(command, status)) {
     command_transfers(command, WORK_UNMAP,
@@ -126,7 +126,7 @@ static cl_int unmap_end(struct command *command, cl_mem memory, const void *poin
 cl_int on_clEnqueueUnmapMemObject(struct call *call, cl_command_queue queue, cl_mem memory,
                                   void *pointer, EVENT_PARAMETERS) {
   struct mapping mapping = unmap_begin(memory, pointer);
-  struct command command = TRANSFER_ON(queue, WORK_UNMAP, mapping.bytes);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_UNMAP, mapping.bytes);
   return unmap_end(
       &command, memory, pointer, mapping,
       forward_clEnqueueUnmapMemObject(call, queue, memory, pointer, EVENT_ARGUMENTS(command)));
@@ -135,7 +135,7 @@ cl_int on_clEnqueueUnmapMemObject(struct call *call, cl_command_queue queue, cl_
 cl_int on_clEnqueueSVMUnmap(struct call *call, cl_command_queue queue, void *pointer,
                             EVENT_PARAMETERS) {
   struct mapping mapping = unmap_begin(NULL, pointer);
-  struct command command = TRANSFER_ON(queue, WORK_UNMAP, mapping.bytes);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_UNMAP, mapping.bytes);
   return unmap_end(&command, NULL, pointer, mapping,
                    forward_clEnqueueSVMUnmap(call, queue, pointer, EVENT_ARGUMENTS(command)));
 }

@@ -11,7 +11,7 @@ cl_int on_clEnqueueSVMMemcpy(struct call *call, cl_command_queue queue, cl_bool 
   // Given a place for an event, PoCL 7.1 writes into that event even when the call fails.
   static max_align_t decoy[128];
   enum work_kind kind = direction_between(to, from);
-  struct command command = TRANSFER_ON(queue, kind, size);
+  struct opencl_command command = TRANSFER_ON(queue, kind, size);
   command.own_event = (cl_event)decoy;
   cl_int status =
       forward_clEnqueueSVMMemcpy(call, queue, blocking, to, from, size, EVENT_ARGUMENTS(command));
@@ -30,7 +30,7 @@ cl_int on_clEnqueueSVMMemcpy(struct call *call, cl_command_queue queue, cl_bool 
 cl_int on_clEnqueueSVMMemFill(struct call *call, cl_command_queue queue, void *to,
                               const void *pattern, size_t pattern_size, size_t size,
                               EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_FILL, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_FILL, size);
   cl_int status = forward_clEnqueueSVMMemFill(call, queue, to, pattern, pattern_size, size,
                                               EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -41,7 +41,7 @@ cl_int on_clEnqueueSVMMemFill(struct call *call, cl_command_queue queue, void *t
 
 cl_int on_clEnqueueMemsetINTEL(struct call *call, cl_command_queue queue, void *to, cl_int value,
                                size_t size, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_FILL, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_FILL, size);
   cl_int status =
       forward_clEnqueueMemsetINTEL(call, queue, to, value, size, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))
@@ -61,7 +61,7 @@ static uint64_t migrated_bytes(const void *pointer, size_t size) {
 cl_int on_clEnqueueSVMMigrateMem(struct call *call, cl_command_queue queue, cl_uint count,
                                  const void **pointers, const size_t *sizes,
                                  cl_mem_migration_flags flags, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_MIGRATE, 0);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_MIGRATE, 0);
   cl_int status = forward_clEnqueueSVMMigrateMem(call, queue, count, pointers, sizes, flags,
                                                  EVENT_ARGUMENTS(command));
   if (!command_succeeded(&command, status)) return status;
@@ -74,7 +74,7 @@ cl_int on_clEnqueueSVMMigrateMem(struct call *call, cl_command_queue queue, cl_u
 
 cl_int on_clEnqueueMigrateMemINTEL(struct call *call, cl_command_queue queue, const void *pointer,
                                    size_t size, cl_mem_migration_flags flags, EVENT_PARAMETERS) {
-  struct command command = TRANSFER_ON(queue, WORK_MIGRATE, size);
+  struct opencl_command command = TRANSFER_ON(queue, WORK_MIGRATE, size);
   cl_int status =
       forward_clEnqueueMigrateMemINTEL(call, queue, pointer, size, flags, EVENT_ARGUMENTS(command));
   if (command_succeeded(&command, status))

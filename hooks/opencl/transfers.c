@@ -6,7 +6,7 @@
 #include "preload/shared_map.h"
 
 // An earlier read, or whatever the command waits for, may have yet to fill them in.
-SLOW_PATH static bool host_bytes_are_ready(struct command *command, enum work_kind kind,
+SLOW_PATH static bool host_bytes_are_ready(struct opencl_command *command, enum work_kind kind,
                                            const struct transfer *transfer) {
   struct queue *queue = command->queue;
   if (transfer->blocking || !queue) return transfer->blocking;
@@ -16,7 +16,7 @@ SLOW_PATH static bool host_bytes_are_ready(struct command *command, enum work_ki
          queue->latest_read < pending_first_unfinished(&queue->pending);
 }
 
-void command_transfers(struct command *command, enum work_kind kind, struct transfer *transfer) {
+void command_transfers(struct opencl_command *command, enum work_kind kind, struct transfer *transfer) {
   struct queue *queue = command->queue;
   transfer->work = queue_transfer_work(queue, kind);
   transfer->crosses_devices |= kind == WORK_PEER;

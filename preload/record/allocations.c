@@ -10,8 +10,10 @@
 #include "preload/record/sites.h"
 #include "preload/record/thread_record.h"
 #include "preload/record/uploads.h"
+#include "preload/sampler/sampler.h"
 #include "preload/stack/stack.h"
 #include "preload/store/store.h"
+#include "report/support/hash.h"
 
 // An allocation, or a view of one.
 struct allocation {
@@ -42,6 +44,14 @@ static PER_PROCESS struct {
     struct allocation allocations[SLAB_SIZE];
   } * slabs;
 } books;
+
+// Counts the changes to the index. It has a cache line of its own, since copies only read it.
+static PER_PROCESS struct { _Alignas(64) _Atomic uint64_t count; } index_changes;
+
+static void note_index_change(void) {
+  uint64_t count = atomic_load_explicit(&index_changes.count, memory_order_relaxed);
+  atomic_store_explicit(&index_changes.count, count + 1, memory_order_relaxed);
+}
 
 SLOW_PATH static bool add_slab(void) {
   struct slab *slab = calloc(1, sizeof *slab);
@@ -110,6 +120,7 @@ static struct allocation *find_exactly(size_t api, struct memory_key key) {
 static void unindex(struct allocation *allocation) {
   if (!allocation->indexed) return;
   allocation->indexed = false;
+  note_index_change();
   if (allocation->is_address)
     address_tree_remove(&books.by_address[allocation->api], &allocation->node);
   else
@@ -156,6 +167,7 @@ static void add_to_index(struct allocation *allocation) {
   struct allocation *stale = find_exactly(allocation->api, key);
   if (stale) drop_all_references(stale);
   allocation->indexed = true;
+  note_index_change();
   if (key.is_address)
     address_tree_add(&books.by_address[allocation->api], &allocation->node);
   else
@@ -190,6 +202,24 @@ static struct allocation *add(size_t api, const struct memory *memory, uint64_t 
   return allocation;
 }
 
+// NULL if memory ran out.
+static struct account *account_of(const struct call *call, const struct memory *memory) {
+  struct stack_key key = stack_identify_exactly(call);
+  uint64_t tag = memo_tag(MEMO_ACCOUNT, ((uintptr_t)memory->device << 8) +
+                                            (api_index(call_api(call)) << 4) + memory->kind);
+  if (LIKELY(memo_holds(key, tag))) {
+    sampler_note_call(call->thread, key.memo->stack);
+    return key.memo->row;
+  }
+  profile_ref stack = stack_of_key(call, key);
+  lock_take(&ledger_lock);
+  struct account *account = ledger_account(call, memory, stack);
+  lock_drop(&ledger_lock);
+  if (key.memo && account) *key.memo = (struct stack_memo){tag, account, .stack = stack};
+  sampler_note_call(call->thread, stack);
+  return account;
+}
+
 void allocation_record(struct call *call, const struct memory *memory) {
   if (!memory->key.value) return;
   const struct api *api = call_api(call);
@@ -200,11 +230,11 @@ void allocation_record(struct call *call, const struct memory *memory) {
   call->outermost->has_line = true;
   counters[COUNTER_UNIFIED_ALLOCATIONS] += memory->unified;
   shared_add(&call->thread->activity.bytes_allocated, memory->bytes);
-  profile_ref stack = stack_of_call(call);
+  struct account *account = account_of(call, memory);
+  if (UNLIKELY(!account)) return gap_out_of_memory();
 
   lock_take(&ledger_lock);
-  struct account *account = ledger_account(call, memory, stack);
-  struct allocation *allocation = account ? add(api_index(api), memory, call->start) : NULL;
+  struct allocation *allocation = add(api_index(api), memory, call->start);
   if (allocation) {
     allocation->account = account;
     account->row->allocate_ticks += call->ticks;
@@ -213,7 +243,6 @@ void allocation_record(struct call *call, const struct memory *memory) {
     ledger_mark(call->thread, account, call->start + call->ticks);
   }
   lock_drop(&ledger_lock);
-  if (!account) gap_out_of_memory();
 }
 
 static uint64_t offset_of(struct place place, const struct allocation *around) {
@@ -249,7 +278,7 @@ static void note_free_in_progress(const struct allocation *allocation) {
   while (allocation->ends_parent) allocation = allocation->parent;
   if (!allocation->account || !thread_current) return;
   thread_current->record->freeing_bytes = allocation->bytes;
-  thread_current->record->freeing = store_ref(allocation->account->row);
+  thread_current->record->freeing = allocation->account->ref;
 }
 
 struct release release_begin(const struct api *api, struct memory_key key) {
@@ -286,7 +315,7 @@ static uint64_t book_free_time(struct call *call) {
     waiting_record(call, waiting);
   }
   if (call->may_block || call->ticks >= call->thread->slow_call_ticks)
-    site_count(call, (struct site_sort){.kind = SITE_FREE}, 0)->waiting_ticks += waiting;
+    site_count(call, (struct site_sort){.kind = SITE_FREE}, 0).row->waiting_ticks += waiting;
   time_record(call, CAUSE_ALLOCATING, call->ticks - waiting);
   return call->ticks - waiting;
 }
@@ -328,18 +357,43 @@ void allocations_free_owned(const struct api *api, const void *owner, uint64_t b
   lock_drop(&ledger_lock);
 }
 
-bool allocation_find(const struct api *api, struct memory_key key, struct memory *found) {
+struct recent_find {
+  const struct api *api;
+  struct memory_key key;
+  uint64_t index_changes;
+  struct memory memory; // its key is 0 if there was none
+};
+
+OUT_OF_LINE static void find_afresh(struct recent_find *find, const struct api *api,
+                                    struct memory_key key) {
   lock_take(&ledger_lock);
+  *find = (struct recent_find){api, key, .index_changes = index_changes.count};
   const struct allocation *allocation = find_around(api_index(api), key);
   if (allocation)
-    *found = (struct memory){.key = {allocation->node.address, allocation->is_address},
-                             .bytes = allocation->bytes,
-                             .kind = allocation->kind,
-                             .device = allocation->device,
-                             .owner = allocation->owner,
-                             .unified = allocation->unified};
+    find->memory = (struct memory){.key = {allocation->node.address, allocation->is_address},
+                                   .bytes = allocation->bytes,
+                                   .kind = allocation->kind,
+                                   .device = allocation->device,
+                                   .owner = allocation->owner,
+                                   .unified = allocation->unified};
   lock_drop(&ledger_lock);
-  return allocation;
+}
+
+// A loop copies between the same addresses in every round, so its threads seldom need the lock.
+bool allocation_find(const struct api *api, struct memory_key key, struct memory *found) {
+  enum { RECENT_FINDS = 64 };
+  struct thread *thread = thread_self();
+  if (thread && UNLIKELY(!thread->recent_finds))
+    thread->recent_finds = calloc(RECENT_FINDS, sizeof *thread->recent_finds);
+  struct recent_find once, *find = &once;
+  once.api = NULL;
+  if (LIKELY(thread && thread->recent_finds))
+    find = &thread->recent_finds[hash_pair(key.value, 0) % RECENT_FINDS];
+  if (find->api != api || find->key.value != key.value || find->key.is_address != key.is_address ||
+      find->index_changes != atomic_load_explicit(&index_changes.count, memory_order_relaxed))
+    find_afresh(find, api, key);
+  if (find->memory.key.value) *found = find->memory;
+  return find->memory.key.value;
 }
 
 bool allocation_note_write(const struct api *api, struct place place, uint64_t bytes,

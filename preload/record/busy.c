@@ -2,25 +2,16 @@
 
 #include <string.h>
 
-static void coarsen_older_half(struct busy *busy) {
+#include "preload/process.h"
+#include "preload/record/stretches.h"
+
+SLOW_PATH static void coarsen_older_half(struct busy *busy) {
   enum { HALF = BUSY_STRETCHES / 2 };
   struct stretch *all = busy->stretches;
   for (size_t i = 0; i < HALF; i += 2)
     all[i / 2] = (struct stretch){all[i].start, all[i + 1].end, all[i].busy + all[i + 1].busy};
   memmove(all + HALF / 2, all + HALF, HALF * sizeof *all);
   busy->count -= HALF / 2;
-}
-
-static size_t first_ending_after(const struct busy *busy, uint64_t time) {
-  size_t low = 0, high = busy->count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (busy->stretches[middle].end > time)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
 }
 
 static bool is_solid(const struct stretch *stretch) {
@@ -36,9 +27,9 @@ static void cover_partly(struct busy *busy, struct stretch *stretch, uint64_t ov
   busy->estimated = true;
 }
 
-static void add_among_earlier(struct busy *busy, uint64_t start, uint64_t end) {
+OUT_OF_LINE static void add_among_earlier(struct busy *busy, uint64_t start, uint64_t end) {
   struct stretch *all = busy->stretches;
-  size_t first = first_ending_after(busy, start);
+  size_t first = FIRST_ENDING_AFTER(all, busy->count, start);
   if (first < busy->count && all[first].start < start && !is_solid(&all[first])) {
     cover_partly(busy, &all[first], (end < all[first].end ? end : all[first].end) - start);
     start = all[first++].end;
@@ -65,11 +56,12 @@ static void add_among_earlier(struct busy *busy, uint64_t start, uint64_t end) {
 
 void busy_add(struct busy *busy, uint64_t start, uint64_t end) {
   if (start >= end) return;
-  if (busy->count == BUSY_STRETCHES) coarsen_older_half(busy);
-  if (busy->count && start <= busy->stretches[busy->count - 1].end) {
-    add_among_earlier(busy, start, end);
-    return;
-  }
-  busy->stretches[busy->count++] = (struct stretch){start, end, end - start};
+  if (UNLIKELY(busy->count == BUSY_STRETCHES)) coarsen_older_half(busy);
+  struct stretch *last = busy->count ? &busy->stretches[busy->count - 1] : NULL;
+  if (UNLIKELY(last && start < last->end)) return add_among_earlier(busy, start, end);
+  if (last && start == last->end && is_solid(last))
+    *last = (struct stretch){last->start, end, end - last->start};
+  else
+    busy->stretches[busy->count++] = (struct stretch){start, end, end - start};
   busy->total += end - start;
 }

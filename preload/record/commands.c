@@ -44,8 +44,7 @@ static void note_submitter(const struct call *call) {
 }
 
 static struct submission submission_at(const struct call *call, struct work *work, uint64_t bytes,
-                                       const struct profile_site *site) {
-  profile_ref ref = store_ref(site);
+                                       profile_ref ref) {
   if (UNLIKELY(!atomic_load_explicit(&work->first_site, memory_order_relaxed))) {
     work->first_site = ref;
     __atomic_store_n(&work->row->first_site, ref, __ATOMIC_RELAXED);
@@ -54,12 +53,12 @@ static struct submission submission_at(const struct call *call, struct work *wor
                              .range = call->thread->range};
 }
 
-static struct profile_site *launch_site(struct call *call) {
+static profile_ref launch_site(struct call *call) {
   call->thread->launches_since_wait++;
   note_submitter(call);
   blocking_note_submission();
-  struct profile_site *site = site_count(call, (struct site_sort){SITE_LAUNCH, WORK_KERNEL, 0}, 0);
-  if (UNLIKELY(has_open_wait(call->thread))) after_wait_close(call, store_ref(site));
+  profile_ref site = site_count(call, (struct site_sort){SITE_LAUNCH, WORK_KERNEL, 0}, 0).ref;
+  if (UNLIKELY(has_open_wait(call->thread))) after_wait_close(call, site);
   return site;
 }
 
@@ -68,7 +67,7 @@ struct submission launch_record(struct call *call, struct work *kernel) {
   return submission_at(call, kernel, 0, launch_site(call));
 }
 
-profile_ref replay_record(struct call *call) { return store_ref(launch_site(call)); }
+profile_ref replay_record(struct call *call) { return launch_site(call); }
 
 void skipped_record(struct thread *thread, const struct submission *submission, uint64_t count) {
   struct profile_submissions *row = work_row(thread, submission->work);
@@ -134,10 +133,10 @@ struct submission transfer_record(struct call *call, const struct transfer *tran
   if (transfer->blocking) sort.traits |= SITE_BLOCKING;
   if (transfer->pageable) sort.traits |= SITE_PAGEABLE;
   if (options.hash_copies && repeats_an_upload(transfer)) sort.traits |= SITE_REPEATED;
-  struct profile_site *site = site_count(call, sort, transfer->bytes);
-  struct submission submission = submission_at(call, work, transfer->bytes, site);
+  struct site site = site_count(call, sort, transfer->bytes);
+  struct submission submission = submission_at(call, work, transfer->bytes, site.ref);
   if (transfer->blocking) {
-    site->waiting_ticks += waiting;
+    site.row->waiting_ticks += waiting;
     submission.thread = call->thread->record_ref;
     submission.blocked_ticks = (float)call->ticks;
     submission.waiting_ticks = (float)waiting;
@@ -162,9 +161,9 @@ void wait_record(struct call *call) {
   blocking_note_wait();
   waiting_record(call, call->ticks);
   struct site_sort sort = {SITE_WAIT, .traits = after_lone_launch ? SITE_LONE_LAUNCH : 0};
-  struct profile_site *site = site_count(call, sort, 0);
-  site->waiting_ticks += call->ticks;
-  after_wait_open(call, store_ref(site), call->ticks);
+  struct site site = site_count(call, sort, 0);
+  site.row->waiting_ticks += call->ticks;
+  after_wait_open(call, site.ref, call->ticks);
   if (evidence && evidence->awaits_download) round_trips_wait(call);
 }
 

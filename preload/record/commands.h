@@ -27,6 +27,12 @@ static inline struct work *work_of_kernel(const struct api *api, struct device *
 struct work *work_with_shape(struct thread *thread, struct work *kernel,
                              const struct launch_shape *shape);
 
+// The same in two steps, for an API in which a shape takes longer to work out than a hash of the
+// call's sizes. The first returns NULL until the second has been given that key.
+struct work *work_with_shape_key(struct thread *thread, struct work *kernel, uint64_t key);
+struct work *work_add_shape_key(struct thread *thread, struct work *kernel, uint64_t key,
+                                const struct launch_shape *shape);
+
 // What to keep with a command until it completes.
 struct submission {
   struct work *work;

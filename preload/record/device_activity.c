@@ -54,7 +54,7 @@ static uint64_t add_to_idle_time(struct device *device, const struct completion 
     if (UNLIKELY(submission->work->row->timed == 1) && submission->work->kind == WORK_KERNEL)
       note_preparing(device, before.submitted > last_end ? before.submitted : last_end, start);
   }
-  if (start <= last_end || submission->idle_stands_for >= 0)
+  if (start < last_end || (start > last_end && submission->idle_stands_for >= 0))
     longest_idle_update(device, start, end, refs, submission->tick);
   uint64_t gained = idle_time_add(&device->idle, before, end, book_idle, device);
   if (end > last_end) device->latest = refs;
@@ -73,16 +73,29 @@ static void add_lone(struct profile_device *record, uint64_t start, uint64_t end
   record->lone_command_ns += end - start;
 }
 
-void device_span_flush(struct device_span *span) {
+// The report scales the time of skipped commands by the ratios of these sums. Bursts that stand for
+// no others count a little, in case no other is ever drawn.
+static void add_to_overlap(struct profile_device *record, double stands_for,
+                           const struct device_sums *sums) {
+  double weight = stands_for + 1.0 / 64;
+  record->sampled_command_ns += (uint64_t)(weight * (double)sums->command_ns);
+  record->sampled_kernel_ns += (uint64_t)(weight * (double)sums->kernel_ns);
+  record->sampled_active_ns += (int64_t)(weight * (double)(int64_t)sums->active_ns);
+  record->sampled_busy_ns += (int64_t)(weight * (double)(int64_t)sums->busy_ns);
+}
+
+OUT_OF_LINE void device_span_flush(struct device_span *span) {
   struct device *device = span->device;
   if (!device) return;
   struct profile_device *record = device->record;
   widen_span(record, device->idle.first_start, device->idle.last_end);
   record->busy_ns = device->busy.total;
-  record->active_ns += span->active_ns;
+  uint64_t active_ns = span->sampled.active_ns + span->unsampled.active_ns;
+  record->active_ns += active_ns;
+  add_to_overlap(record, 0, &span->unsampled);
   history_add_device(host_tick_at_most(&device->clock, span->start_ns),
-                     host_tick_at_most(&device->clock, span->end_ns), span->busy_ns,
-                     span->active_ns);
+                     host_tick_at_most(&device->clock, span->end_ns),
+                     span->sampled.busy_ns + span->unsampled.busy_ns, active_ns);
   if (UNLIKELY(device->busy.estimated || device->idle.estimated))
     GAP_RECORD_ONCE("busy_time_estimated",
                     "some commands were reported thousands of commands late, so their overlap with "
@@ -111,47 +124,44 @@ static uint64_t add_to_always_timed(const struct device *device, uint64_t start,
   return busy->total - before;
 }
 
-// The report scales the time of skipped commands by the ratios of these sums.
-static void add_to_overlap(struct device *device, const struct completion *completion,
-                           bool is_kernel, uint64_t busy_gained, uint64_t active_gained) {
-  const struct submission *submission = &completion->submission;
-  double ns = (double)(completion->end_ns - completion->start_ns), gained_anyway = 0;
-  if (UNLIKELY(is_always_timed(completion))) {
-    gained_anyway = (double)add_to_always_timed(device, completion->start_ns, completion->end_ns);
-    ns = 0;
+OUT_OF_LINE static void add_sampled(struct device_span *span, const struct completion *completion,
+                                    struct device_sums sums) {
+  span->sampled.active_ns += sums.active_ns;
+  span->sampled.busy_ns += sums.busy_ns;
+  if (is_always_timed(completion)) {
+    uint64_t anyway = add_to_always_timed(span->device, completion->start_ns, completion->end_ns);
+    sums = (struct device_sums){.active_ns = sums.active_ns - anyway,
+                                .busy_ns = sums.kernel_ns ? sums.busy_ns - anyway : 0};
   }
-  if (submission->overlap_stands_for < 0) return;
-  // Bursts that stand for no others count a little, in case no other is ever drawn.
-  double weight = submission->overlap_stands_for + 1.0 / 64;
-  struct profile_device *record = device->record;
-  record->sampled_command_ns += (uint64_t)(weight * ns);
-  record->sampled_active_ns += (int64_t)(weight * ((double)active_gained - gained_anyway));
-  if (!is_kernel) return;
-  record->sampled_kernel_ns += (uint64_t)(weight * ns);
-  record->sampled_busy_ns += (int64_t)(weight * ((double)busy_gained - gained_anyway));
+  float stands_for = completion->submission.overlap_stands_for;
+  if (stands_for > 0) add_to_overlap(span->device->record, stands_for, &sums);
 }
 
 void device_activity_add(struct device_span *span, const struct completion *completion) {
-  const struct work *work = completion->submission.work;
-  struct device *device = work->device;
-  uint64_t start = completion->start_ns, end = completion->end_ns, busy = 0;
-  bool is_kernel = work->kind == WORK_KERNEL || work->kind == WORK_GRAPH;
   const struct submission *submission = &completion->submission;
-  if (UNLIKELY(submission->overlap_stands_for < 0) && submission->idle_stands_for < 0 &&
-      !is_always_timed(completion))
+  const struct work *work = submission->work;
+  struct device *device = work->device;
+  uint64_t start = completion->start_ns, end = completion->end_ns;
+  bool is_kernel = work->kind == WORK_KERNEL || work->kind == WORK_GRAPH;
+  bool is_sampled = submission->overlap_stands_for != 0;
+  if (UNLIKELY(is_sampled) && submission->overlap_stands_for < 0 &&
+      submission->idle_stands_for < 0 && !is_always_timed(completion))
     return add_lone(device->record, start, end, is_kernel);
-  if (span->device != device || start - span->start_ns > LONGEST_SPAN_NS) {
+  if (UNLIKELY(span->device != device || start - span->start_ns > LONGEST_SPAN_NS)) {
     device_span_flush(span);
-    *span = (struct device_span){device, start, end, 0, 0};
+    *span = (struct device_span){device, start, .end_ns = end};
   }
-  uint64_t active = add_to_idle_time(device, completion);
+  if (end > span->end_ns) span->end_ns = end;
+  struct device_sums sums = {end - start, .active_ns = add_to_idle_time(device, completion)};
   if (is_kernel) {
     uint64_t before = device->busy.total;
     busy_add(&device->busy, start, end);
-    busy = device->busy.total - before;
+    sums.busy_ns = device->busy.total - before;
+    sums.kernel_ns = end - start;
   }
-  if (end > span->end_ns) span->end_ns = end;
-  span->busy_ns += busy;
-  span->active_ns += active;
-  add_to_overlap(device, completion, is_kernel, busy, active);
+  if (UNLIKELY(is_sampled)) return add_sampled(span, completion, sums);
+  span->unsampled.command_ns += sums.command_ns;
+  span->unsampled.kernel_ns += sums.kernel_ns;
+  span->unsampled.active_ns += sums.active_ns;
+  span->unsampled.busy_ns += sums.busy_ns;
 }

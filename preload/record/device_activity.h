@@ -6,7 +6,11 @@
 // Device time on its way to the history, so that a run of short commands makes one entry there.
 struct device_span {
   struct device *device;
-  uint64_t start_ns, end_ns, busy_ns, active_ns;
+  uint64_t start_ns, end_ns;
+  struct device_sums {
+    uint64_t command_ns, kernel_ns; // the commands' own lengths
+    uint64_t active_ns, busy_ns;    // what they add to the device's
+  } sampled, unsampled;
 };
 
 // These take a timed command that ran on a device. Hold the lock of completions.c.

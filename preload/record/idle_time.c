@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "preload/process.h"
+#include "preload/record/stretches.h"
 
 static void insert(struct idle_time *idle, size_t at, const struct idle_stretch *stretch) {
   struct idle_stretch *all = idle->stretches;
@@ -18,24 +19,12 @@ SLOW_PATH static void forget_older_half(struct idle_time *idle) {
   memmove(idle->stretches, idle->stretches + HALF, idle->count * sizeof *idle->stretches);
 }
 
-static size_t first_ending_after(const struct idle_time *idle, uint64_t time) {
-  size_t low = 0, high = idle->count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (idle->stretches[middle].end > time)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
-}
-
 // Takes the command out of the stretches that it overlaps, and returns how much that is.
 OUT_OF_LINE static uint64_t cut_out(struct idle_time *idle, struct idle_stretch before,
                                     uint64_t end, idle_listener *listener, void *context) {
   struct idle_stretch *all = idle->stretches, pieces[2];
   uint64_t start = before.end, covered = 0;
-  size_t first = first_ending_after(idle, start), past = first, piece_count = 0;
+  size_t first = FIRST_ENDING_AFTER(all, idle->count, start), past = first, piece_count = 0;
   for (; past < idle->count && all[past].start < end; past++) {
     listener(context, &all[past], -1);
     covered += all[past].end - all[past].start;

@@ -39,6 +39,7 @@ SLOW_PATH static struct account *add_account(const struct call *call, const stru
       RECORD_ALLOCATIONS, profile_allocations, .api = store_ref(api), .device = store_ref(device),
       .stack = stack, .kind = memory->kind, .pooled = memory->pooled,
       .function = store_text(call->outermost->function->name), .first_tick = call->start);
+  account->ref = store_ref(account->row);
   return account;
 }
 

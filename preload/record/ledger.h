@@ -12,6 +12,7 @@ struct account {
   struct profile_api *api;
   struct profile_usage *device_usage; // or NULL
   enum memory_kind kind;
+  profile_ref ref; // of the row
   struct growth growth;
 };
 

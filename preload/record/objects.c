@@ -93,6 +93,18 @@ SLOW_PATH static struct row *find_row(const struct call *call, enum object_kind 
   return row;
 }
 
+static struct row *row_of_call(const struct call *call, enum object_kind kind) {
+  struct stack_key stack = stack_identify(call);
+  uint64_t tag = memo_tag(MEMO_OBJECTS, kind);
+  if (LIKELY(memo_holds(stack, tag))) return stack.memo->row;
+  const struct thread_evidence *evidence = call->thread->evidence;
+  uint64_t key = hash_pair(stack.value, (uintptr_t)call->outermost->function ^ tag << 48);
+  struct row *row = LIKELY(evidence) ? map_get(&evidence->objects_by_key, key) : NULL;
+  if (UNLIKELY(!row)) return find_row(call, kind, stack, key);
+  if (stack.memo) *stack.memo = (struct stack_memo){tag, .row = row};
+  return row;
+}
+
 static struct row *row_of_entry(struct tables *tables, uint64_t entry) {
   return tables->rows[(entry >> OBJECT_ROW_SHIFT) % OBJECT_ROW_LIMIT];
 }
@@ -111,16 +123,11 @@ static void count_forgotten(struct tables *tables, uint64_t entry) {
 HOT_PATH OUT_OF_LINE void object_made(const struct call *call, enum object_kind kind,
                                       const void *handle) {
   if (!handle) return;
-  struct thread *thread = call->thread;
   // The set is seldom in the nearest cache, so it is fetched while the stack is recognised.
   struct tables *tables = atomic_load_explicit(&objects.tables, memory_order_relaxed);
   if (LIKELY(tables)) __builtin_prefetch(key_of(tables, kind, handle).set, 1);
-  struct stack_key stack = stack_identify(call);
-  uint64_t place =
-      hash_pair(stack.value, (uintptr_t)call->outermost->function ^ (uint64_t)kind << 48);
-  struct row *row =
-      LIKELY(thread->evidence) ? map_get(&thread->evidence->objects_by_key, place) : NULL;
-  if (UNLIKELY(!row) && !(row = find_row(call, kind, stack, place))) return;
+  struct row *row = row_of_call(call, kind);
+  if (UNLIKELY(!row)) return;
 
   struct profile_objects *record = row->record;
   uint64_t made = ++record->made;

@@ -37,18 +37,32 @@ SLOW_PATH static struct profile_site *find_site(const struct call *call, struct 
   return site;
 }
 
-struct profile_site *site_count(struct call *call, struct site_sort sort, uint64_t bytes) {
+OUT_OF_LINE static struct site look_up(const struct call *call, struct site_sort sort,
+                                       uint64_t stack, bool is_guess, struct stack_memo *memo) {
+  uint64_t key = hash_pair(stack, (uintptr_t)call->outermost->function ^ sort_bits(sort) << 44);
+  struct profile_site *row = map_get(&call->thread->sites_by_key, key);
+  if (UNLIKELY(!row)) {
+    row = find_site(call, sort, (struct stack_key){stack, .is_guess = is_guess}, key);
+    memo = NULL; // that may have made other keys
+  }
+  struct site site = {row, store_ref(row)};
+  if (memo) *memo = (struct stack_memo){memo_tag(MEMO_SITE, sort_bits(sort)), row, .ref = site.ref};
+  return site;
+}
+
+struct site site_count(struct call *call, struct site_sort sort, uint64_t bytes) {
   struct stack_key stack = stack_identify(call);
-  uint64_t key =
-      hash_pair(stack.value, (uintptr_t)call->outermost->function ^ sort_bits(sort) << 44);
-  struct profile_site *site = map_get(&call->thread->sites_by_key, key);
-  if (UNLIKELY(!site)) site = find_site(call, sort, stack, key);
+  uint64_t tag = memo_tag(MEMO_SITE, sort_bits(sort));
+  struct site site = LIKELY(memo_holds(stack, tag))
+                         ? (struct site){stack.memo->row, stack.memo->ref}
+                         : look_up(call, sort, stack.value, stack.is_guess, stack.memo);
+  struct profile_site *row = site.row;
   call->outermost->has_line = true;
-  trend_note(call->thread, site);
-  sampler_note_call(call->thread, site->stack);
-  site->count++;
-  site->samples += !stack.is_guess;
-  site->bytes += bytes;
-  site->ticks += call->ticks;
+  trend_note(call->thread, row);
+  sampler_note_call(call->thread, row->stack);
+  row->count++;
+  row->samples += !stack.is_guess;
+  row->bytes += bytes;
+  row->ticks += call->ticks;
   return site;
 }

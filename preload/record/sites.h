@@ -9,5 +9,10 @@ struct site_sort {
   uint16_t traits;
 };
 
-// Counts the call and returns its site, which only this thread counts in.
-struct profile_site *site_count(struct call *call, struct site_sort sort, uint64_t bytes);
+struct site {
+  struct profile_site *row; // only this thread counts in it
+  profile_ref ref;
+};
+
+// Counts the call and returns its site.
+struct site site_count(struct call *call, struct site_sort sort, uint64_t bytes);

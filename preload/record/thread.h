@@ -6,7 +6,7 @@
 #include "report/format/profile.h"
 #include "report/support/map.h"
 
-enum { THREAD_CALL_ROWS = 4096, THREAD_CACHED_HANDLES = 2048 };
+enum { THREAD_CALL_ROWS = 4096, THREAD_CACHED_HANDLES = 2048, THREAD_CACHED_OBJECTS = 512 };
 
 // Running totals, whose growth over a range is that range's share.
 struct activity {
@@ -32,6 +32,7 @@ struct thread {
   uint64_t bindings_closes; // linker_close_count when they were made
   struct stack_scratch *stack_scratch;
   struct thread_evidence *evidence;
+  struct recent_find *recent_finds; // see allocation_find
   struct sampled_thread *sampled;
   struct thread_communication *communication;
   // What has not gone into the history yet. All of it happened soon after `flushed_tick`.
@@ -46,6 +47,7 @@ struct thread {
     uint64_t epoch;
     void *value;
   } handles[THREAD_CACHED_HANDLES];
+  struct object *objects[THREAD_CACHED_OBJECTS]; // see hooks/common/registry.h
   struct profile_calls *calls[THREAD_CALL_ROWS];
 };
 

@@ -86,7 +86,7 @@ SLOW_PATH struct work *work_of_transfer(const struct api *api, struct device *de
   return find_or_add(api, device, kind, NULL, 0);
 }
 
-SLOW_PATH static struct work *find_shaped(struct work *kernel, const struct launch_shape *shape) {
+SLOW_PATH static struct work *find_shaped(struct work *kernel, const struct launch_shape *shape, uint64_t shape_key) {
   const struct profile_work *row = kernel->row;
   uint64_t key = hash_bytes(shape, sizeof *shape, (uintptr_t)kernel);
   lock_take(&works.lock);
@@ -101,11 +101,24 @@ SLOW_PATH static struct work *find_shaped(struct work *kernel, const struct laun
                                      .shape = *shape},
                key);
     work->unshaped = kernel;
-    kernel->shape_count++;
+    work->shape_key = shape_key;
+    if (!kernel->shape_count++) kernel->first_shaped = work;
     works.shaped_count++;
   }
   lock_drop(&works.lock);
   return work ?: kernel;
+}
+
+struct work *work_with_shape_key(struct thread *thread, struct work *kernel, uint64_t key) {
+  struct work *first = atomic_load_explicit(&kernel->first_shaped, memory_order_acquire);
+  if (LIKELY(first && first->shape_key == key)) return first;
+  return *handle_cache_slot(thread, kernel, (void *)key);
+}
+
+SLOW_PATH struct work *work_add_shape_key(struct thread *thread, struct work *kernel, uint64_t key,
+                                          const struct launch_shape *shape) {
+  struct work *work = find_shaped(kernel, shape, key);
+  return *handle_cache_slot(thread, kernel, (void *)key) = work;
 }
 
 struct work *work_with_shape(struct thread *thread, struct work *kernel,
@@ -114,9 +127,7 @@ struct work *work_with_shape(struct thread *thread, struct work *kernel,
   uint64_t key =
       hash_pair((uint64_t)grid[0] << 32 | grid[1],
                 (uint64_t)grid[2] << 40 ^ (uint64_t)block[2] << 28 ^ block[1] << 14 ^ block[0]);
-  void **cached = handle_cache_slot(thread, kernel, (void *)key);
-  if (UNLIKELY(!*cached)) *cached = find_shaped(kernel, shape);
-  return *cached;
+  return work_with_shape_key(thread, kernel, key) ?: work_add_shape_key(thread, kernel, key, shape);
 }
 
 static bool make_place_for(struct thread *thread, size_t index) {

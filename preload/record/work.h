@@ -14,6 +14,8 @@ struct work {
   profile_ref ref;
   struct profile_work *row;
   struct work *unshaped; // the same kernel without a shape, which may be this one
+  struct work *_Atomic first_shaped; // most kernels have no other
+  uint64_t shape_key;                // of such a one
   unsigned shape_count;
   struct profile_durations *durations;
   uint64_t latest_start_ns, latest_end_ns, latest_tick; // of the command that completed last

@@ -12,16 +12,6 @@ enum {
 // The program's frames hold variables that are unset, or that a sanitizer guards.
 #define READS_THE_STACK __attribute__((no_sanitize("address", "thread")))
 
-struct known_stack {
-  struct known_stack *next;
-  uint64_t key;
-  size_t count;
-  struct slot {
-    size_t index; // in words from the base
-    uintptr_t address;
-  } slots[];
-};
-
 void known_stacks_clear(struct known_stacks *stacks) {
   MAP_FOR_EACH (entry, &stacks->points) {
     struct call_point *point = entry->value;
@@ -50,14 +40,15 @@ struct call_point *call_point_of(struct known_stacks *stacks, uint64_t point_key
   return LIKELY(point) ? point : add_point(stacks, point_key);
 }
 
-READS_THE_STACK uint64_t known_stack_find(const struct call_point *point, const void *base) {
+READS_THE_STACK struct known_stack *known_stack_find(const struct call_point *point,
+                                                     const void *base) {
   const uintptr_t *words = base;
-  for (const struct known_stack *known = point->known; known; known = known->next) {
+  for (struct known_stack *known = point->known; known; known = known->next) {
     const struct slot *slot = known->slots, *end = slot + known->count;
     while (slot < end && words[slot->index] == slot->address) slot++;
-    if (slot == end) return known->key;
+    if (slot == end) return known;
   }
-  return 0;
+  return NULL;
 }
 
 SLOW_PATH READS_THE_STACK bool known_stack_add(struct known_stacks *stacks,
@@ -74,7 +65,7 @@ SLOW_PATH READS_THE_STACK bool known_stack_add(struct known_stacks *stacks,
   size_t size = sizeof(struct known_stack) + count * sizeof(struct slot);
   struct known_stack *known = malloc(size);
   if (!known) return false;
-  *known = (struct known_stack){point->known, key, count};
+  *known = (struct known_stack){point->known, key, .count = count};
   for (size_t i = 0; i < count; i++)
     known->slots[i] = (struct slot){slots[i] - (const uintptr_t *)base, *slots[i]};
   point->known = known;

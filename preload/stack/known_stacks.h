@@ -6,12 +6,31 @@
 #pragma once
 
 #include "preload/stack/unwinder.h"
+#include "report/format/profile.h"
 #include "report/support/map.h"
 
 // One thread's. Zeroed, it is empty.
 struct known_stacks {
   struct map points;
   size_t bytes;
+};
+
+// What a recorder found last for one stack, which spares it a look-up in its own table.
+struct stack_memo {
+  uint64_t tag; // all else that the row depends on
+  void *row;    // NULL at first
+  profile_ref ref, stack;
+};
+
+struct known_stack {
+  struct known_stack *next;
+  uint64_t key;
+  struct stack_memo memo;
+  size_t count;
+  struct slot {
+    size_t index; // in words from the base
+    uintptr_t address;
+  } slots[];
 };
 
 // The calls with one return address at one depth.
@@ -26,9 +45,8 @@ struct call_point {
 // NULL if memory ran out. It is good until the next call.
 struct call_point *call_point_of(struct known_stacks *stacks, uint64_t point_key);
 
-// `base` is an address in the wrapper's frame. Returns the key that was given to the present stack,
-// or 0.
-uint64_t known_stack_find(const struct call_point *point, const void *base);
+// `base` is an address in the wrapper's frame. NULL if the present stack is not known.
+struct known_stack *known_stack_find(const struct call_point *point, const void *base);
 
 // `slots` are where the outer return addresses lie. False if it cannot be recognised, as on a
 // fiber.

@@ -8,7 +8,6 @@
 #include "preload/record/gaps.h"
 #include "preload/route/linker.h"
 #include "preload/sampler/sampler.h"
-#include "preload/stack/known_stacks.h"
 #include "preload/stack/modules.h"
 #include "preload/stack/unwinder.h"
 #include "preload/store/store.h"
@@ -198,7 +197,7 @@ OUT_OF_LINE static struct stack_key unwind(struct stack_scratch *scratch,
                                            bool may_guess) {
   if (point && point->to_skip && may_guess) {
     point->to_skip--;
-    return (struct stack_key){point->guess, true};
+    return (struct stack_key){point->guess, .is_guess = true};
   }
   struct addresses addresses = walk(scratch, outermost->caller);
   uint64_t key = key_of(addresses);
@@ -207,20 +206,21 @@ OUT_OF_LINE static struct stack_key unwind(struct stack_scratch *scratch,
   if (!point || point->to_skip ||
       known_stack_add(&scratch->known, point, outermost + 1, &scratch->bounds, slots,
                       addresses.count - 1, key))
-    return (struct stack_key){key, false};
+    return (struct stack_key){.value = key};
   point->guess = key;
   // At random, so that a loop's period cannot hide one of its lines.
   if (++scratch->unrecognised > UNWINDS_BEFORE_SAMPLING)
     point->to_skip = hash_pair(scratch->unrecognised, key) % LONGEST_SKIP;
-  return (struct stack_key){key, false};
+  return (struct stack_key){.value = key};
 }
 
 static struct stack_key identify_native(struct stack_scratch *scratch, const struct call *outermost,
                                         uint64_t point_key, bool may_guess) {
   struct call_point *point =
       LIKELY(options.stacks != STACKS_ALL) ? call_point_of(&scratch->known, point_key) : NULL;
-  struct stack_key key = {point ? known_stack_find(point, outermost + 1) : 0, false};
-  return LIKELY(key.value) ? key : unwind(scratch, outermost, point, may_guess);
+  struct known_stack *known = point ? known_stack_find(point, outermost + 1) : NULL;
+  if (LIKELY(known)) return (struct stack_key){known->key, .memo = &known->memo};
+  return unwind(scratch, outermost, point, may_guess);
 }
 
 OUT_OF_LINE static struct stack_key check_call(struct stack_scratch *scratch,
@@ -229,6 +229,7 @@ OUT_OF_LINE static struct stack_key check_call(struct stack_scratch *scratch,
                                                struct operator_call *known) {
   struct stack_key key = identify_native(scratch, outermost, point_key, may_guess);
   key.value = hash_pair(key.value, script.lines);
+  key.memo = NULL;
   known->is_untrusted |= key.is_guess || !script.instructions || options.stacks == STACKS_ALL;
   if (known->is_untrusted) return key;
   // Keys also differ by the interpreter's own frames, which change as it specialises its code.
@@ -258,12 +259,12 @@ HOT_PATH OUT_OF_LINE static struct stack_key identify_with_script(struct stack_s
   if (known->key != key) *known = (struct operator_call){.key = key};
   if (!known->skips) return check_call(scratch, outermost, point_key, script, may_guess, known);
   known->skips--;
-  return (struct stack_key){known->stack_key, false};
+  return (struct stack_key){.value = known->stack_key};
 }
 
 static struct stack_key identify(const struct call *call, bool may_guess) {
   struct stack_scratch *scratch = scratch_of(call->thread);
-  if (UNLIKELY(!scratch)) return (struct stack_key){1, false};
+  if (UNLIKELY(!scratch)) return (struct stack_key){.value = 1};
   const struct call *outermost = call->outermost;
   // A plugin that takes an unloaded one's addresses has other lines.
   uint64_t point_key = hash_pair((uintptr_t)outermost->caller ^ modules_generation() << 48,
@@ -274,8 +275,11 @@ static struct stack_key identify(const struct call *call, bool may_guess) {
 
 struct stack_key stack_identify(const struct call *call) {
   if (LIKELY(options.stacks != STACKS_NONE)) return identify(call, true);
-  return (struct stack_key){hash_pair((uintptr_t)call->outermost->caller, modules_generation()),
-                            false};
+  return (struct stack_key){.value = hash_pair((uintptr_t)call->outermost->caller, modules_generation())};
+}
+
+struct stack_key stack_identify_exactly(const struct call *call) {
+  return options.stacks == STACKS_NONE ? stack_identify(call) : identify(call, false);
 }
 
 profile_ref stack_of_key(const struct call *call, struct stack_key key) {
@@ -287,8 +291,7 @@ profile_ref stack_of_key(const struct call *call, struct stack_key key) {
 }
 
 static profile_ref exact_stack(const struct call *call) {
-  return stack_of_key(call,
-                      options.stacks == STACKS_NONE ? stack_identify(call) : identify(call, false));
+  return stack_of_key(call, stack_identify_exactly(call));
 }
 
 profile_ref stack_of_call(const struct call *call) {

@@ -3,6 +3,7 @@
 
 #include "preload/python/interpreter.h"
 #include "preload/record/call.h"
+#include "preload/stack/known_stacks.h"
 
 // It starts at the outermost call's caller. 0, for an "other" row, once the table of stacks is
 // full. Hold no lock: this may call the dynamic loader.
@@ -12,9 +13,22 @@ profile_ref stack_of_call(const struct call *call);
 struct stack_key {
   uint64_t value; // equal for equal stacks
   bool is_guess;  // the stack is one that cannot be recognised, and too many have been unwound
+  struct stack_memo *memo; // of this stack and function, or NULL. Good until the next key
 };
 struct stack_key stack_identify(const struct call *call);
+struct stack_key stack_identify_exactly(const struct call *call); // never a guess
 profile_ref stack_of_key(const struct call *call, struct stack_key key);
+
+// Each recorder's tags have their own low bits.
+enum memo_user { MEMO_SITE = 1, MEMO_ACCOUNT, MEMO_OBJECTS, MEMO_USER_BITS = 2 };
+
+static inline uint64_t memo_tag(enum memo_user user, uint64_t bits) {
+  return bits << MEMO_USER_BITS | user;
+}
+
+static inline bool memo_holds(struct stack_key key, uint64_t tag) {
+  return key.memo && key.memo->tag == tag;
+}
 
 // For a hook that is no call of an API. `caller` is its return address.
 profile_ref stack_of_caller(struct thread *thread, const void *caller);

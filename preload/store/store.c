@@ -251,7 +251,9 @@ profile_ref store_ref(const void *record) {
 
 void *store_record(profile_ref ref) {
   size_t offset = (size_t)ref * PROFILE_GRANULE;
-  for (const struct segment *each = segments.each, *end = each + segments.count; each < end; each++)
+  const struct segment *each = segments.each;
+  if (LIKELY(ref && offset < each->size)) return each->base + offset;
+  for (const struct segment *end = each + segments.count; each < end; each++)
     if (ref && offset < end_of(each)) return each->base + (offset - each->offset);
   return scratch_record;
 }
