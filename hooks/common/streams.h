@@ -92,7 +92,7 @@ static inline bool stream_command_end(struct stream_command *command, int status
   return true;
 }
 
-static inline void stream_command_submitted(struct stream_command *command,
+INLINED void stream_command_submitted(struct stream_command *command,
                                             struct submission submission) {
   if (command->profiled) return command->api->expect(&submission, 1);
   if (!options.device_time) return;

@@ -96,7 +96,7 @@ static void record(const struct append *append, struct recorded command) {
   list_record(append->list, &command);
 }
 
-static void submit(const struct append *append, struct submission submission) {
+INLINED void submit(const struct append *append, struct submission submission) {
   const struct call *call = append->call;
   struct list *list = append->list;
   struct signal signal = {list, .batched = append->further_launches,

@@ -65,7 +65,7 @@ static inline cl_event command_take_event(struct opencl_command *command) {
 void command_lacks_timer(void);
 
 // Keeps a command until it has finished, and takes over the reference to its event.
-static inline void command_add_pending(struct queue *queue, struct pending *pending) {
+INLINED void command_add_pending(struct queue *queue, struct pending *pending) {
   if (UNLIKELY(queue && !queue->has_timer)) {
     command_lacks_timer();
     pending->flags = EVENT_WITHOUT_TIMES;
@@ -74,7 +74,7 @@ static inline void command_add_pending(struct queue *queue, struct pending *pend
     DRIVER(clReleaseEvent)(pending->timer);
 }
 
-static inline void command_await(struct opencl_command *command, struct submission submission) {
+INLINED void command_await(struct opencl_command *command, struct submission submission) {
   struct queue *queue = command->queue;
   struct draw draw = command->timing.draw;
   cl_event event = command_take_event(command);

@@ -26,7 +26,7 @@ struct allocation {
   struct allocation *next_owned, **owned_link; // its place in its owner's list
   uint64_t offset_in_parent;
   struct uploads *uploads;
-  uint32_t references, views; // live while either is not 0
+  uint64_t references, views; // live while either is not 0
   uint8_t api, kind;
   bool is_address, unified, indexed;
   bool ends_parent; // once retired: its parent was retired with it

@@ -43,7 +43,7 @@ static void note_submitter(const struct call *call) {
   call->thread->last_submission_tick = call->start + call->ticks;
 }
 
-static struct submission submission_at(const struct call *call, struct work *work, uint64_t bytes,
+INLINED struct submission submission_at(const struct call *call, struct work *work, uint64_t bytes,
                                        profile_ref ref) {
   if (UNLIKELY(!atomic_load_explicit(&work->first_site, memory_order_relaxed))) {
     work->first_site = ref;
@@ -134,6 +134,7 @@ struct submission transfer_record(struct call *call, const struct transfer *tran
   if (transfer->pageable) sort.traits |= SITE_PAGEABLE;
   if (options.hash_copies && repeats_an_upload(transfer)) sort.traits |= SITE_REPEATED;
   struct site site = site_count(call, sort, transfer->bytes);
+  note_order(call, transfer, site.ref, waiting);
   struct submission submission = submission_at(call, work, transfer->bytes, site.ref);
   if (transfer->blocking) {
     site.row->waiting_ticks += waiting;
@@ -141,7 +142,6 @@ struct submission transfer_record(struct call *call, const struct transfer *tran
     submission.blocked_ticks = (float)call->ticks;
     submission.waiting_ticks = (float)waiting;
   }
-  note_order(call, transfer, submission.site, waiting);
   return submission;
 }
 

@@ -59,7 +59,7 @@ static void add_duration(struct work *kernel, uint64_t ns, float stands_for) {
                                   sizeof *kernel->durations - sizeof head);
     kernel->row->durations = store_ref(kernel->durations);
   }
-  durations_add(kernel->durations, ns, (uint32_t)(stands_for + 1.5F));
+  durations_add(kernel->durations, ns, LIKELY(stands_for == 0) ? 1 : (uint32_t)(stands_for + 1.5F));
 }
 
 static void add_to_work(const struct completion *completion) {

@@ -127,7 +127,8 @@ struct work *work_with_shape(struct thread *thread, struct work *kernel,
   uint64_t key =
       hash_pair((uint64_t)grid[0] << 32 | grid[1],
                 (uint64_t)grid[2] << 40 ^ (uint64_t)block[2] << 28 ^ block[1] << 14 ^ block[0]);
-  return work_with_shape_key(thread, kernel, key) ?: work_add_shape_key(thread, kernel, key, shape);
+  struct work *work = work_with_shape_key(thread, kernel, key);
+  return LIKELY(work) ? work : work_add_shape_key(thread, kernel, key, shape);
 }
 
 static bool make_place_for(struct thread *thread, size_t index) {
