@@ -6,18 +6,22 @@
 
 extern const ElfW(Dyn) our_dynamic[] __asm__("_DYNAMIC") __attribute__((visibility("hidden")));
 
-static bool goes_by(const struct link_map *module, const char *needed) {
+static bool has_file_name(const struct link_map *module, const char *needed) {
   const char *slash = strrchr(module->l_name, '/');
-  if (!strcmp(slash && !strchr(needed, '/') ? slash + 1 : module->l_name, needed)) return true;
+  return !strcmp(slash && !strchr(needed, '/') ? slash + 1 : module->l_name, needed);
+}
+
+static bool has_soname(const struct link_map *module, const char *needed) {
   const char *soname = symbol_table_of_map(module).soname;
   return soname && !strcmp(soname, needed);
 }
 
-// How many modules there are up to the one of this name, or 0.
-static size_t count_through(const char *needed) {
+// How many modules there are up to the first that matches, or 0.
+static size_t count_through(bool (*matches)(const struct link_map *module, const char *needed),
+                            const char *needed) {
   size_t count = 1;
   for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next, count++)
-    if (goes_by(module, needed)) return count;
+    if (matches(module, needed)) return count;
   return 0;
 }
 
@@ -28,8 +32,10 @@ static size_t count_startup_modules(void) {
        module = module->l_next) {
     struct symbol_table symbols = symbol_table_of_map(module);
     for (const ElfW(Dyn) *entry = symbols.dynamic; entry && entry->d_tag != DT_NULL; entry++) {
-      size_t through =
-          entry->d_tag == DT_NEEDED ? count_through(symbols.names + entry->d_un.d_val) : 0;
+      if (entry->d_tag != DT_NEEDED) continue;
+      // A soname takes far longer to find, and is nearly always the file's name.
+      const char *needed = symbols.names + entry->d_un.d_val;
+      size_t through = count_through(has_file_name, needed) ?: count_through(has_soname, needed);
       if (through > count) count = through;
     }
   }

@@ -32,8 +32,20 @@ static void read_bounds(void *bounds) {
   *(struct stack_bounds *)bounds = (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
 }
 
+extern void *first_stack_end __asm__("__libc_stack_end");
+
+// glibc would parse all of /proc/self/maps for this, which takes a large program milliseconds.
+static struct stack_bounds first_stack_bounds(void) {
+  enum { SIZE = 64 << 20 }; // the kernel keeps at least twice this free for it
+  uintptr_t high = ((uintptr_t)first_stack_end | (SMALLEST_PAGE - 1)) + 1;
+  return (struct stack_bounds){high - SIZE, high};
+}
+
 SLOW_PATH struct stack_bounds unwinder_thread_bounds(void) {
-  struct stack_bounds bounds = {0};
+  struct stack_bounds bounds = first_stack_bounds();
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  if (thread_id() == getpid() && here >= bounds.low && here < bounds.high) return bounds;
+  bounds = (struct stack_bounds){0};
   with_stack_room(read_bounds, &bounds);
   return bounds;
 }
