@@ -94,10 +94,17 @@ static inline bool stream_command_end(struct stream_command *command, int status
 
 INLINED void stream_command_submitted(struct stream_command *command,
                                             struct submission submission) {
-  if (command->profiled) return command->api->expect(&submission, 1);
+  // Copies, so that where neither is needed the submission stays in registers.
+  if (command->profiled) {
+    struct submission expected = submission;
+    return command->api->expect(&expected, 1);
+  }
   if (!options.device_time) return;
   budget_apply(command->call->thread, command->draw, &submission);
-  if (UNLIKELY(command->timer)) timer_submit(command->timer, &submission);
+  if (UNLIKELY(command->timer)) {
+    struct submission timed = submission;
+    timer_submit(command->timer, &timed);
+  }
 }
 
 // A copy, fill or migration, as far as its call's arguments tell. Its `work` is left for the hook,

@@ -108,8 +108,10 @@ INLINED void submit(const struct append *append, struct submission submission) {
     timing_charge(&list->call_means, call, append->timing.draw.timed);
   }
   if (append->untimed || !list) {
-    if (append->untimed != UNTIMED_BY_CHOICE)
-      signal.number = list_add_untimed(list, &submission, append->untimed);
+    if (append->untimed != UNTIMED_BY_CHOICE) {
+      struct submission copy = submission; // so that the original can stay in registers
+      signal.number = list_add_untimed(list, &copy, append->untimed);
+    }
   } else {
     struct pending command = {submission, append->own_event, .count = 1};
     signal.times_it = append->event && !append->own_event;

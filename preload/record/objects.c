@@ -101,7 +101,7 @@ static struct row *row_of_call(const struct call *call, enum object_kind kind) {
   uint64_t key = hash_pair(stack.value, (uintptr_t)call->outermost->function ^ tag << 48);
   struct row *row = LIKELY(evidence) ? map_get(&evidence->objects_by_key, key) : NULL;
   if (UNLIKELY(!row)) return find_row(call, kind, stack, key);
-  if (stack.memo) *stack.memo = (struct stack_memo){tag, .row = row};
+  if (stack.memo) *stack.memo = (struct stack_memo){tag, row, .stack = stack.memo->stack};
   return row;
 }
 

@@ -19,7 +19,8 @@ struct known_stacks {
 struct stack_memo {
   uint64_t tag; // all else that the row depends on
   void *row;    // NULL at first
-  profile_ref ref, stack;
+  profile_ref ref;   // of the row
+  profile_ref stack; // whatever the tag; 0 until it has been needed
 };
 
 struct known_stack {

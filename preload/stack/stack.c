@@ -33,6 +33,7 @@ struct script_scratch {
     profile_ref stack;
     uint16_t agreed, skips; // as in struct python_chain
     bool is_untrusted;
+    struct stack_memo memo;
   } operator_calls[OPERATOR_CALLS];
 };
 
@@ -236,6 +237,7 @@ OUT_OF_LINE static struct stack_key check_call(struct stack_scratch *scratch,
   const struct recent_stack *stack = stack_for(scratch, outermost->caller, key.value);
   known->is_untrusted = !stack->record || !stack->record->operator_name ||
                         (known->agreed && stack->ref != known->stack);
+  if (known->stack != stack->ref) known->memo = (struct stack_memo){0};
   known->stack = stack->ref;
   known->stack_key = key.value;
   if (known->agreed < CHECKS_BEFORE_TRUST + LONGEST_TRUST) known->agreed++;
@@ -259,7 +261,7 @@ HOT_PATH OUT_OF_LINE static struct stack_key identify_with_script(struct stack_s
   if (known->key != key) *known = (struct operator_call){.key = key};
   if (!known->skips) return check_call(scratch, outermost, point_key, script, may_guess, known);
   known->skips--;
-  return (struct stack_key){.value = known->stack_key};
+  return (struct stack_key){known->stack_key, .memo = &known->memo};
 }
 
 static struct stack_key identify(const struct call *call, bool may_guess) {
@@ -283,11 +285,14 @@ struct stack_key stack_identify_exactly(const struct call *call) {
 }
 
 profile_ref stack_of_key(const struct call *call, struct stack_key key) {
+  if (key.memo && key.memo->stack) return key.memo->stack;
   struct stack_scratch *scratch = scratch_of(call->thread);
   if (UNLIKELY(!scratch)) return 0;
   // A guess must not file the present stack under another's key.
   if (UNLIKELY(key.is_guess)) key = identify(call, false);
-  return stack_for(scratch, call->outermost->caller, key.value)->ref;
+  profile_ref stack = stack_for(scratch, call->outermost->caller, key.value)->ref;
+  if (key.memo) key.memo->stack = stack;
+  return stack;
 }
 
 static profile_ref exact_stack(const struct call *call) {
