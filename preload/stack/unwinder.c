@@ -44,7 +44,7 @@ static struct stack_bounds first_stack_bounds(void) {
 SLOW_PATH struct stack_bounds unwinder_thread_bounds(void) {
   struct stack_bounds bounds = first_stack_bounds();
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  if (thread_id() == getpid() && here >= bounds.low && here < bounds.high) return bounds;
+  if (syscall(SYS_gettid) == getpid() && here >= bounds.low && here < bounds.high) return bounds;
   bounds = (struct stack_bounds){0};
   with_stack_room(read_bounds, &bounds);
   return bounds;

@@ -43,9 +43,18 @@ OPERATIONS = [
 ]
 
 
+# The OpenCL Intercept Layer measures nothing unless asked. These make it do what gputrace does.
+INTERCEPT_LAYER = {
+    "CLI_HostPerformanceTiming": "1",
+    "CLI_DevicePerformanceTiming": "1",
+    "CLI_LeakChecking": "1",
+    "CLI_DumpDir": ".",
+}
+
+
 def time_once(api: str, operation: Operation, preload: str, count: int) -> float:
     with tempfile.TemporaryDirectory() as scratch:
-        variables = INSTANT | operation.options | {"LD_PRELOAD": preload}
+        variables = INSTANT | INTERCEPT_LAYER | operation.options | {"LD_PRELOAD": preload}
         result = run(
             PROGRAMS[api], operation.name, count, operation.threads, env=variables, cwd=scratch
         )
@@ -66,24 +75,27 @@ def medians(
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench overhead", description=__doc__)
-    parser.add_argument("peers", nargs="*", type=Path, metavar="LIBRARY", help="others to preload")
+    parser.add_argument("peers", nargs="*", type=Path, metavar="LIBRARY", help="OpenCL tracers to compare with")
     parser.add_argument("--api", choices=PROGRAMS, action="append")
     parser.add_argument("--count", type=int, help="operations a run, for every row")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     peers = [str(peer.resolve()) for peer in arguments.peers]
 
-    heading = f"{'bare ns':>9}{'+floor':>9}{'+gputrace':>11}{'x floor':>9}{'target':>8}"
+    heading = f"{'bare ns':>9}{'+floor':>9}{'+gputrace':>11}{'x floor':>9}{'target':>8}{'x alone':>9}"
     for api in arguments.api or PROGRAMS:
-        print(f"{api:22}{heading}", *(f"  +{peer.name}" for peer in arguments.peers))
-        preloads = ["", str(built(f"bench/libfloor_{api}.so")), PRELOAD, *peers]
+        print(f"{api:22}{heading}", *(f"  +{peer.name}" for peer in arguments.peers if api == "opencl"))
+        preloads = ["", str(built(f"bench/libfloor_{api}.so")), PRELOAD, *(peers if api == "opencl" else [])]
+        alone = 0.0
         for operation in OPERATIONS:
             count = arguments.count or operation.count
             bare, *traced = medians(api, operation, preloads, count, arguments.rounds)
             floor, ours, *others = (time - bare for time in traced)
+            if operation.threads == 1:
+                alone = ours
             print(
                 f"  {operation.title:20}{bare:9.0f}{floor:9.0f}{ours:11.0f}{ours / floor:9.2f}"
-                f"{operation.most_times_floor:8.2f}",
+                f"{operation.most_times_floor:8.2f}{ours / alone:9.2f}",
                 *(f"  {other:.0f} ({other / floor:.1f} x)" for other in others),
                 flush=True,
             )

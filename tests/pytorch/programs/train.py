@@ -9,7 +9,7 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 options = set(sys.argv[1:])
-STEPS, BATCH = 20, 16
+STEPS, BATCH = 400 if "long" in options else 20, 16
 torch.backends.cudnn.enabled = False
 
 
