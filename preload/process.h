@@ -19,7 +19,8 @@
 #define HOT_PATH __attribute__((flatten))
 #define INLINED static inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
-#define SLOW_PATH __attribute__((noinline, cold))
+// Not `cold`: in a flattened function, GCC then takes hot code for cold and optimises it for size.
+#define SLOW_PATH __attribute__((noinline))
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -14,7 +14,7 @@ from harness import CACHE, PRELOAD, ROOT, run
 from opencl.real_programs import HASHCAT
 from pytorch.rig import PROGRAMS, PYTHON, on_stand_ins
 
-HERTZ, ROUNDS = 10_000, 3
+HERTZ, ROUNDS = 4000, 3
 Command = list[object]
 Variables = dict[str, object]
 
@@ -39,7 +39,8 @@ def own_share(command: Command, variables: Variables, scratch: Path) -> tuple[fl
 def main() -> None:
     training: Variables = {**on_stand_ins("new"), "TEST_CUDA_KERNEL_US": 100}
     programs: list[tuple[str, Command, Variables]] = [
-        ("hashcat", [*HASHCAT[:-1], "?l?l?l?l?l?d"], {}),
+        ("hashcat", [*HASHCAT], {}),
+        ("  for longer", [*HASHCAT[:-1], "?l?l?l?l?l?d"], {}),
         (
             "OpenMM",
             [PYTHON, ROOT / "tests/bench/scripts/water.py", 500],
