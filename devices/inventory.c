@@ -47,9 +47,3 @@ void inventory_clear(struct inventory *inventory) {
   free(inventory->devices);
   *inventory = (struct inventory){0};
 }
-
-bool can_chase_on(const struct found_device *device) { return device->vendor->open_chaser; }
-
-struct chaser *chaser_open(const struct found_device *device) {
-  return device->vendor->open_chaser(device);
-}

@@ -2,7 +2,6 @@
 // inventory.c.
 #pragma once
 
-#include "devices/chaser.h"
 #include "devices/inventory.h"
 
 struct vendor {
@@ -10,7 +9,6 @@ struct vendor {
   void **handle; // where the opened library is kept
   // Starts the API and calls inventory_add for each device. False after device_fail.
   bool (*list)(struct inventory *inventory);
-  struct chaser *(*open_chaser)(const struct found_device *device); // optional
 };
 
 extern const struct vendor cuda_vendor, opencl_vendor, level_zero_vendor, hip_vendor;

@@ -33,7 +33,8 @@ class Function:
     prologue: str = ""
     status: str = "(int)result"
     when_missing: str = ""
-    # C text for forward_F to run after a success, where that is too little for a handler.
+    # C text for forward_F to run after a success. Like the prologue, it is for what follows from
+    # the signature; what one function means belongs in its handler.
     epilogue: str = ""
     # C text: an address in the module that made a nested call. See function_bind_nested.
     nested_from: str = "__builtin_return_address(0)"
@@ -90,9 +91,12 @@ def parse_prototypes(preprocessed: str, symbol_pattern: str) -> list[Function]:
 
 
 def handlers_in(folder: Path) -> set[str]:
-    """Each F for which a source file below the folder defines on_F."""
-    definition = re.compile(r"^(?:\w[\w ]*[ *])?on_(\w+)\(\s*struct call \*", re.MULTILINE)
-    return {name for path in folder.rglob("*.c") for name in definition.findall(path.read_text())}
+    """Each F for which a source file below the folder defines on_F, in full or by an ON macro."""
+    definition = re.compile(
+        r"^(?:\w[\w ]*[ *])?on_(\w+)\(\s*struct call \*|^ON(?:_\w+)?\(\s*(\w+)", re.MULTILINE
+    )
+    sources = (path.read_text() for path in folder.rglob("*.c"))
+    return {full or short for source in sources for full, short in definition.findall(source)}
 
 
 def listed(*parts: Iterable[str]) -> str:
@@ -108,6 +112,9 @@ def declarations(library: Library, function: Function) -> str:
     return f"""
 typedef {result} type_of_{symbol}({listed(function.parameters) or "void"});
 #define REAL_{symbol} ((type_of_{symbol} *)function_real(&{library.name}_library, {index}))
+typedef {result} result_of_{symbol};
+#define PARAMETERS_OF_{symbol} {parameters}
+#define ARGUMENTS_OF_{symbol} {listed(["call"], function.arguments)}
 {handler}
 static inline {result} forward_{symbol}({parameters}) {{
   {function.prologue}

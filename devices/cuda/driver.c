@@ -28,4 +28,4 @@ static bool list(struct inventory *inventory) {
   return true;
 }
 
-const struct vendor cuda_vendor = {"cuda", "libcuda.so.1", &library, list, cuda_open_chaser};
+const struct vendor cuda_vendor = {"cuda", "libcuda.so.1", &library, list};

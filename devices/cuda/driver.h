@@ -13,5 +13,3 @@ bool cuda_succeeded(const char *function, CUresult status);
 
 #define CUDA_CALL(name, ...)                                                                       \
   cuda_succeeded(#name, CALL_OR(CUDA_ERROR_NOT_FOUND, cuda_lookup, name, __VA_ARGS__))
-
-struct chaser *cuda_open_chaser(const struct found_device *device);

@@ -64,4 +64,4 @@ static bool list(struct inventory *inventory) {
 }
 
 // The name without a number serves every version of ROCm.
-const struct vendor hip_vendor = {"hip", "libamdhip64.so", &library, list, NULL};
+const struct vendor hip_vendor = {"hip", "libamdhip64.so", &library, list};

@@ -43,4 +43,4 @@ static bool list(struct inventory *inventory) {
   return whole;
 }
 
-const struct vendor level_zero_vendor = {"level_zero", "libze_loader.so.1", &library, list, NULL};
+const struct vendor level_zero_vendor = {"level_zero", "libze_loader.so.1", &library, list};

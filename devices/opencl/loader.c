@@ -43,5 +43,4 @@ static bool list(struct inventory *inventory) {
   return whole;
 }
 
-const struct vendor opencl_vendor = {"opencl", "libOpenCL.so.1", &library, list,
-                                     opencl_open_chaser};
+const struct vendor opencl_vendor = {"opencl", "libOpenCL.so.1", &library, list};

@@ -22,5 +22,3 @@ bool opencl_succeeded(const char *function, cl_int status);
     (object) = CALL_OR(NULL, opencl_lookup, name, __VA_ARGS__, &created);                          \
     opencl_succeeded(#name, created);                                                              \
   })
-
-struct chaser *opencl_open_chaser(const struct found_device *device);

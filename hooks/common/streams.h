@@ -93,7 +93,7 @@ static inline bool stream_command_end(struct stream_command *command, int status
 }
 
 INLINED void stream_command_submitted(struct stream_command *command,
-                                            struct submission submission) {
+                                      struct submission submission) {
   // Copies, so that where neither is needed the submission stays in registers.
   if (command->profiled) {
     struct submission expected = submission;

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "hooks/common/handler.h"
 #include "hooks/cuda/streams.h"
 #include "preload/record/choices.h"
 #include "preload/record/handle_cache.h"
@@ -30,13 +31,13 @@ static uintptr_t references_of(CUcontext context) {
 
 static bool is_ordinal(CUdevice ordinal) { return ordinal >= 0 && ordinal < GPU_LIMIT; }
 
-void primary_context_retained(const struct call *call, CUcontext context, CUdevice ordinal) {
+static void primary_context_retained(const struct call *call, CUcontext context, CUdevice ordinal) {
   if (!is_ordinal(ordinal)) return;
   primary_contexts[ordinal] = context;
   if (!primary_references[ordinal]++) device_chosen(call, cuda_device(ordinal));
 }
 
-void context_created(const struct call *call, CUcontext context, CUdevice ordinal) {
+static void context_created(const struct call *call, CUcontext context, CUdevice ordinal) {
   context_made_current(context);
   object_made(call, OBJECT_CONTEXT, context);
   device_chosen(call, cuda_device(ordinal));
@@ -44,10 +45,17 @@ void context_created(const struct call *call, CUcontext context, CUdevice ordina
   references_set(context, 1);
 }
 
-void context_attached(CUcontext context) {
+static void context_attached(CUcontext context) {
   uintptr_t references = references_of(context);
   if (references) references_set(context, references + 1);
 }
+
+ON_SUCCESS(cuDeviceGetCount, if (*count) gpu_listed())
+ON_SUCCESS(cuDevicePrimaryCtxRetain, primary_context_retained(call, *pctx, dev))
+ON_SUCCESS(cuCtxCreate_v2, context_created(call, *pctx, dev))
+ON_SUCCESS(cuCtxCreate_v3, context_created(call, *pctx, dev))
+ON_SUCCESS(cuCtxCreate_v4, context_created(call, *pctx, dev))
+ON_SUCCESS(cuCtxAttach, context_attached(*pctx))
 
 static void note_exit(void) { exiting = true; }
 

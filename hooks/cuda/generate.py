@@ -2,13 +2,12 @@
 
 import re
 import sys
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 
-from hooks.cuda.meanings import MEANINGS, Meaning
 from hooks.cuda.runtime import RUNTIME_VERSIONS, runtime_functions
 from hooks.cuda.typedefs import Entry, driver_entries
-from hooks.wrappers import Function, Library, handlers_in, listed, write_if_changed, write_library
+from hooks.wrappers import Function, Library, handlers_in, write_if_changed, write_library
 
 # Getters that are called all the time and cost less than a wrapper. docs/cuda.md lists them.
 UNWRAPPED = re.compile(
@@ -48,36 +47,6 @@ def written_handler(entry: Entry, written: list[Entry]) -> str:
     return ""
 
 
-def meaning_of(entry: Entry) -> Meaning | None:
-    function = entry.function
-    # These versions have 32-bit addresses, with which no context of today works.
-    if entry.version < 3020 and re.match(r"cuMem(cpy|set)", entry.name):
-        return None
-    streams = [
-        argument
-        for parameter, argument in zip(function.parameters, function.arguments)
-        if parameter.startswith("CUstream ")
-    ]
-    queue = f"call, {streams[0] if streams else 'NULL'}"
-    asynchronous = "true" if streams else "false"
-    for pattern, meaning in MEANINGS.items():
-        if match := re.fullmatch(pattern, entry.name):
-            words = {"queue": queue, "asynchronous": asynchronous}
-            return Meaning(*(part.format(*match.groups(), **words) for part in astuple(meaning)))
-    return None
-
-
-def tabled_handler(function: Function, meaning: Meaning) -> str:
-    return f"""
-CUresult on_{function.symbol}({listed(["struct call *call"], function.parameters)}) {{
-  {meaning.before};
-  CUresult result = forward_{function.symbol}({listed(["call"], function.arguments)});
-  {meaning.after};
-  if (result == CUDA_SUCCESS) {{ {meaning.success}; }}
-  return result;
-}}"""
-
-
 def driver_function(entry: Entry, handler: str) -> Function:
     flags = {
         "FUNCTION_LISTS": LISTS.fullmatch(entry.name),
@@ -97,26 +66,22 @@ def driver_function(entry: Entry, handler: str) -> Function:
     )
 
 
+def same_type(entry: Entry) -> str:
+    symbol = entry.function.symbol
+    test = f"__builtin_types_compatible_p(type_of_{symbol} *, {entry.typedef})"
+    return f'_Static_assert({test}, "{symbol} differs from its typedef");'
+
+
 def write_driver(preprocessed: str, directory: Path) -> None:
     entries = [each for each in driver_entries(preprocessed) if not UNWRAPPED.fullmatch(each.name)]
     handlers = handlers_in(Path(__file__).parent)
     written = [entry for entry in entries if entry.function.symbol in handlers]
-    functions, source = [], ['#include "cuda_meanings_functions.h"']
-    for entry in entries:
-        symbol, meaning = entry.function.symbol, meaning_of(entry)
-        functions.append(
-            driver_function(entry, symbol if meaning else written_handler(entry, written))
-        )
-        if meaning:
-            source.append(tabled_handler(entry.function, meaning))
-        same_type = f"__builtin_types_compatible_p(type_of_{symbol} *, {entry.typedef})"
-        source.append(f'_Static_assert({same_type}, "{symbol} differs from its typedef");')
+    functions = [driver_function(entry, written_handler(entry, written)) for entry in entries]
     driver = Library(
         "cuda_driver", "hooks/cuda/vendor.h", "cuda_api", "LEVEL_CUDA_DRIVER", "cu", 2, functions
     )
     write_library(driver, directory)
-    write_if_changed(directory / "cuda_meanings_functions.h", ['#include "hooks/cuda/meanings.h"'])
-    write_if_changed(directory / "cuda_meanings_functions.c", source)
+    write_if_changed(directory / "cuda_typedefs.inc", [same_type(entry) for entry in entries])
 
 
 def write_runtimes(preprocessed: str, directory: Path) -> None:

@@ -107,13 +107,3 @@ static int list_nodes(void *graph, void **nodes, size_t *count) {
 }
 
 const struct graph_api cuda_graphs = {&cuda_streams, list_nodes, read_node};
-
-CUresult on_cuGraphLaunch(struct call *call, CUgraphExec executable, CUstream stream) {
-  cupti_start();
-  struct work *whole = gpu_transfer_row(gpu_of_stream(call, stream), WORK_GRAPH);
-  struct stream_command command =
-      stream_command_begin(&cuda_streams, call, stream_of(call, stream), whole, 0);
-  CUresult result = forward_cuGraphLaunch(call, executable, stream);
-  if (stream_command_end(&command, result)) graph_launch_record(&command, executable, whole);
-  return result;
-}

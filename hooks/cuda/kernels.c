@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hooks/common/handler.h"
 #include "hooks/cuda/modules.h"
 #include "preload/record/gaps.h"
 #include "preload/record/handle_cache.h"
@@ -40,27 +41,29 @@ static const struct kernel *kernel_of(const void *handle) {
   return shared_map_get(&kernels, (uintptr_t)handle) ?: &unknown;
 }
 
-void function_found(struct call *call, CUfunction function, const void *owner, const char *name) {
+// `owner` is the module or library.
+static void function_found(struct call *call, CUfunction function, const void *owner,
+                           const char *name) {
   lazy_load_record(call, owner);
   handle_found(function, owner, name, false);
 }
 
-void kernel_found(struct call *call, CUkernel kernel, const void *owner, const char *name) {
+static void kernel_found(struct call *call, CUkernel kernel, const void *owner, const char *name) {
   lazy_load_record(call, owner);
   handle_found(kernel, owner, name, true);
 }
 
-void function_of_kernel_found(struct call *call, CUfunction function, CUkernel kernel) {
+static void function_of_kernel_found(struct call *call, CUfunction function, CUkernel kernel) {
   function_found(call, function, kernel_of(kernel)->owner, kernel_of(kernel)->name);
 }
 
-void function_loaded(struct call *call, CUfunction function) {
+static void function_loaded(struct call *call, CUfunction function) {
   lazy_load_record(call, kernel_of(function)->owner);
 }
 
 // The driver leaves the places past a library's last kernel as they were, so those may hold
 // anything. Thus no handle with a name is changed here.
-void kernels_listed(CUlibrary library, const CUkernel *listed, unsigned count) {
+static void kernels_listed(CUlibrary library, const CUkernel *listed, unsigned count) {
   for (unsigned i = 0; i < count; i++)
     if (!*kernel_of(listed[i])->name) handle_found(listed[i], library, NULL, true);
 }
@@ -94,3 +97,9 @@ OUT_OF_LINE struct work *kernel_work(struct thread *thread, struct gpu *gpu, CUf
   if (!*work) *work = find_work(handle, gpu);
   return shape->grid[0] ? work_with_shape(thread, *work, shape) : *work;
 }
+
+ON_SUCCESS(cuModuleGetFunction, function_found(call, *hfunc, hmod, name))
+ON_SUCCESS(cuLibraryGetKernel, kernel_found(call, *pKernel, library, name))
+ON_SUCCESS(cuKernelGetFunction, function_of_kernel_found(call, *pFunc, kernel))
+ON_SUCCESS(cuLibraryEnumerateKernels, kernels_listed(lib, kernels, numKernels))
+ON_SUCCESS(cuFuncLoad, function_loaded(call, function))

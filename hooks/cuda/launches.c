@@ -1,4 +1,5 @@
 // The calls that launch a kernel.
+#include "hooks/common/handler.h"
 #include "hooks/cuda/kernels.h"
 #include "preload/record/gaps.h"
 #include "preload/record/handle_cache.h"
@@ -51,7 +52,7 @@ static void record_untimed(struct call *call, CUstream stream, CUfunction handle
   launch_end(&launch, call, CUDA_SUCCESS);
 }
 
-void untimed_launch_record(struct call *call, CUstream stream, CUfunction handle) {
+static void untimed_launch_record(struct call *call, CUstream stream, CUfunction handle) {
   record_untimed(call, stream, handle, (struct launch_shape){0});
 }
 
@@ -59,10 +60,18 @@ void untimed_launch_record(struct call *call, CUstream stream, CUfunction handle
   ((struct launch_shape){{(launch)->gridDimX, (launch)->gridDimY, (launch)->gridDimZ},             \
                          {(launch)->blockDimX, (launch)->blockDimY, (launch)->blockDimZ}})
 
-void launch_list_record(struct call *call, const CUDA_LAUNCH_PARAMS *launches, unsigned count) {
+static void launch_list_record(struct call *call, const CUDA_LAUNCH_PARAMS *launches,
+                               unsigned count) {
   for (unsigned i = 0; i < count; i++, call->ticks = 0)
     record_untimed(call, launches[i].hStream, launches[i].function, SHAPE_IN(&launches[i]));
 }
+
+// Deprecated launches, which events do not time.
+ON_SUCCESS(cuLaunch, untimed_launch_record(call, NULL, f))
+ON_SUCCESS(cuLaunchGrid, untimed_launch_record(call, NULL, f))
+ON_SUCCESS(cuLaunchGridAsync, untimed_launch_record(call, hStream, f))
+ON_SUCCESS(cuLaunchCooperativeKernelMultiDevice,
+           launch_list_record(call, launchParamsList, numDevices))
 
 HOT_PATH CUresult on_cuLaunchKernel(struct call *call, CUfunction handle, unsigned x, unsigned y,
                                     unsigned z, unsigned block_x, unsigned block_y,

@@ -93,3 +93,6 @@ CUresult on_cuGetProcAddress_v2(struct call *call, const char *name, void **addr
   if (!result && name && address && *address) *address = substitute(name, *address, flags);
   return result;
 }
+
+// A look-up picks a wrapper by the version of its typedef, so the two must have the same type.
+#include "cuda_typedefs.inc"

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hooks/common/handler.h"
 #include "hooks/cuda/gpus.h"
 #include "hooks/cuda/images.h"
 #include "preload/clock.h"
@@ -59,7 +60,7 @@ void lazy_load_record(struct call *call, const void *module) {
     note_compiled_ptx(call, lacking);
 }
 
-void library_module_found(struct call *call, CUmodule module, CUlibrary library) {
+static void library_module_found(struct call *call, CUmodule module, CUlibrary library) {
   lazy_load_record(call, library);
   if (module_program(module) != module_program(library) || module_of(library).lacking)
     module_keep(module, module_of(library));
@@ -163,6 +164,8 @@ static void unloading(struct call *call, const void *handle) {
   object_released(OBJECT_PROGRAM, handle);
   free(shared_map_swap(&modules, (uintptr_t)handle, NULL));
 }
+
+ON_SUCCESS(cuLibraryGetModule, library_module_found(call, *pMod, library))
 
 CUresult on_cuModuleUnload(struct call *call, CUmodule module) {
   unloading(call, module);

@@ -8,4 +8,3 @@ uint64_t module_program(const void *module);
 
 // After a call in which the driver loads, and perhaps compiles, what it had put off.
 void lazy_load_record(struct call *call, const void *module);
-void library_module_found(struct call *call, CUmodule module, CUlibrary library);

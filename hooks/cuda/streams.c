@@ -1,7 +1,6 @@
 #include "hooks/cuda/streams.h"
 
 #include "hooks/cuda/cupti/expected.h"
-#include "preload/record/objects.h"
 
 static int is_capturing(void *stream, bool *capturing) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -69,13 +68,4 @@ const struct stream_api cuda_streams = {
 size_t streams_collect(void) {
   cupti_collect();
   return timers_collect(&cuda_streams);
-}
-
-CUresult on_cuStreamEndCapture(struct call *call, CUstream stream, CUgraph *graph) {
-  CUresult result = forward_cuStreamEndCapture(call, stream, graph);
-  if (!result || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
-      result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED)
-    capture_ended(&cuda_streams, call, stream_of(call, stream));
-  if (!result && graph) object_made(call, OBJECT_GRAPH, *graph);
-  return result;
 }

@@ -61,6 +61,7 @@ ze_result_t on_zeEventPoolCreate(struct call *call, ze_context_handle_t context,
                                  ze_device_handle_t *devices, ze_event_pool_handle_t *handle) {
   ze_result_t result =
       forward_zeEventPoolCreate(call, context, desc, device_count, devices, handle);
+  if (!result) object_made(call, OBJECT_EVENT_POOL, *handle);
   struct pool *pool = result || !desc ? NULL : registry_add(&pools, *handle, sizeof *pool);
   if (!pool) return result;
   const struct counter_based_desc *counter = chain_find(desc->pNext, STYPE_COUNTER_BASED_POOL);
@@ -85,6 +86,7 @@ static void release_events_of(const struct pool *pool) {
 }
 
 ze_result_t on_zeEventPoolDestroy(struct call *call, ze_event_pool_handle_t handle) {
+  object_released(OBJECT_EVENT_POOL, handle);
   struct pool *pool = registry_remove_begin(&pools, handle);
   if (pool && pool->live_events) release_events_of(pool);
   ze_result_t result = forward_zeEventPoolDestroy(call, handle);
@@ -108,6 +110,7 @@ ze_result_t on_zeEventCreate(struct call *call, ze_event_pool_handle_t pool_hand
                              const ze_event_desc_t *desc, ze_event_handle_t *event) {
   ze_result_t result = forward_zeEventCreate(call, pool_handle, desc, event);
   if (result) return result;
+  object_made(call, OBJECT_EVENT, *event);
   // A pool that we did not see made is another process's.
   struct pool *pool = registry_find(&pools, call->thread, pool_handle);
   add_event(*event, pool ? pool->traits : plain_traits(), pool);
@@ -117,6 +120,7 @@ ze_result_t on_zeEventCreate(struct call *call, ze_event_pool_handle_t pool_hand
 ze_result_t on_zeEventCounterBasedCreate(struct call *call, ze_context_handle_t context,
                                          ze_device_handle_t device, void *desc, void *event) {
   ze_result_t result = forward_zeEventCounterBasedCreate(call, context, device, desc, event);
+  if (!result) object_made(call, OBJECT_EVENT, *(void **)event);
   uint32_t flags = !result && desc ? ((const struct counter_based_desc *)desc)->flags
                                    : COUNTER_FLAG_IMMEDIATE | COUNTER_FLAG_REGULAR;
   if (!result) add_event(*(ze_event_handle_t *)event, counter_traits(flags), NULL);
@@ -129,6 +133,7 @@ ze_result_t on_zexCounterBasedEventCreate(struct call *call, ze_context_handle_t
                                           void *event) {
   ze_result_t result = forward_zexCounterBasedEventCreate(call, context, device, device_address,
                                                           host_address, value, desc, event);
+  if (!result) object_made(call, OBJECT_EVENT, *(void **)event);
   if (!result)
     add_event(*(ze_event_handle_t *)event,
               counter_traits(COUNTER_FLAG_IMMEDIATE | COUNTER_FLAG_REGULAR), NULL);
@@ -136,6 +141,7 @@ ze_result_t on_zexCounterBasedEventCreate(struct call *call, ze_context_handle_t
 }
 
 ze_result_t on_zeEventDestroy(struct call *call, ze_event_handle_t handle) {
+  object_released(OBJECT_EVENT, handle);
   struct event *event = registry_remove_begin(&level_zero_events, handle);
   read_before_end(event);
   ze_result_t result = forward_zeEventDestroy(call, handle);

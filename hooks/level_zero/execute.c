@@ -5,7 +5,7 @@
 #include "level_zero_functions.h"
 #include "preload/record/gaps.h"
 
-struct queue {
+struct command_queue {
   struct object object;
   bool synchronous;
   uint16_t number;
@@ -17,7 +17,8 @@ ze_result_t on_zeCommandQueueCreate(struct call *call, ze_context_handle_t conte
                                     ze_device_handle_t device, const ze_command_queue_desc_t *desc,
                                     ze_command_queue_handle_t *handle) {
   ze_result_t result = forward_zeCommandQueueCreate(call, context, device, desc, handle);
-  struct queue *queue = result ? NULL : registry_add(&queues, *handle, sizeof *queue);
+  if (!result) object_made(call, OBJECT_QUEUE, *handle);
+  struct command_queue *queue = result ? NULL : registry_add(&queues, *handle, sizeof *queue);
   if (!queue) return result;
   queue->synchronous = desc && desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
   queue->number = next_queue_number();
@@ -26,7 +27,8 @@ ze_result_t on_zeCommandQueueCreate(struct call *call, ze_context_handle_t conte
 }
 
 ze_result_t on_zeCommandQueueDestroy(struct call *call, ze_command_queue_handle_t handle) {
-  struct queue *queue = registry_remove_begin(&queues, handle);
+  object_released(OBJECT_QUEUE, handle);
+  struct command_queue *queue = registry_remove_begin(&queues, handle);
   ze_result_t result = forward_zeCommandQueueDestroy(call, handle);
   registry_remove_end(&queues, queue, handle, !result);
   return result;
@@ -142,7 +144,7 @@ ze_result_t on_zeCommandQueueExecuteCommandLists(struct call *call,
                                                  ze_command_list_handle_t *lists,
                                                  ze_fence_handle_t fence) {
   prepare_all(call, count, lists);
-  const struct queue *queue = registry_find(&queues, call->thread, handle);
+  const struct command_queue *queue = registry_find(&queues, call->thread, handle);
   if (queue && queue->synchronous) call_may_block(call, CAUSE_WAITING);
   ze_result_t result = forward_zeCommandQueueExecuteCommandLists(call, handle, count, lists, fence);
   if (result) return result;

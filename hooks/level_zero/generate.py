@@ -48,30 +48,6 @@ PROBES = re.compile(
 )
 
 
-# By the type's name in its Destroy function: its kind of object, and the functions that make one
-# and put it where their last parameter points.
-OBJECTS = {
-    "Event": ("OBJECT_EVENT", r"zeEvent(CounterBased)?Create|zexCounterBasedEventCreate2?"),
-    "EventPool": ("OBJECT_EVENT_POOL", r"zeEventPoolCreate"),
-    "Fence": ("OBJECT_FENCE", r"zeFenceCreate"),
-    "Kernel": ("OBJECT_KERNEL", r"zeKernelCreate"),
-    "Module": ("OBJECT_PROGRAM", r""),
-    "CommandQueue": ("OBJECT_QUEUE", r"zeCommandQueueCreate"),
-    "CommandList": ("OBJECT_LIST", r"zeCommandListCreate(Immediate|CloneExp)?"),
-    "Context": ("OBJECT_CONTEXT", r"zeContextCreate(Ex)?"),
-    "Sampler": ("OBJECT_SAMPLER", r"zeSamplerCreate"),
-}
-
-
-def describe_objects(function: Function) -> None:
-    for name, (kind, makers) in OBJECTS.items():
-        if re.fullmatch(makers, function.symbol):
-            made = f"*(void *const *){function.arguments[-1]}"
-            function.epilogue = f"object_made(call, {kind}, {made});"
-        elif function.symbol == f"ze{name}Destroy":
-            function.prologue = f"object_released({kind}, {function.arguments[0]});"
-
-
 def newer_functions() -> list[Function]:
     functions = []
     for line in (FOLDER / "newer_functions.txt").read_text().splitlines():
@@ -99,7 +75,6 @@ def all_functions(header: str) -> list[Function]:
         function.handler = symbol if symbol in handlers else TWINS.get(symbol, "")
         function.flags += ["FUNCTION_LISTS"] if LISTS.fullmatch(symbol) else []
         function.flags += ["FUNCTION_PROBES"] if PROBES.fullmatch(symbol) else []
-        describe_objects(function)
         if function.result != "ze_result_t":
             function.status, function.when_missing = "0", "return 0;"
         elif symbol == "zeInit":

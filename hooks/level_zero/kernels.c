@@ -22,6 +22,7 @@ ze_result_t on_zeKernelCreate(struct call *call, ze_module_handle_t module,
                               const ze_kernel_desc_t *desc, ze_kernel_handle_t *handle) {
   ze_result_t result = forward_zeKernelCreate(call, module, desc, handle);
   if (result) return result;
+  object_made(call, OBJECT_KERNEL, *handle);
   struct kernel *kernel = registry_add(&kernels, *handle, sizeof *kernel);
   if (!kernel) return result;
   kernel->rows.first = NULL;
@@ -33,6 +34,7 @@ ze_result_t on_zeKernelCreate(struct call *call, ze_module_handle_t module,
 }
 
 ze_result_t on_zeKernelDestroy(struct call *call, ze_kernel_handle_t handle) {
+  object_released(OBJECT_KERNEL, handle);
   struct kernel *kernel = registry_remove_begin(&kernels, handle);
   ze_result_t result = forward_zeKernelDestroy(call, handle);
   registry_remove_end(&kernels, kernel, handle, !result);

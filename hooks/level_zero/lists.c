@@ -40,6 +40,7 @@ ze_result_t on_zeCommandListCreateImmediate(struct call *call, ze_context_handle
   // Newer drivers take no descriptor as an asynchronous list, and may order its commands.
   static const ze_command_queue_desc_t usual = {0};
   ze_result_t result = forward_zeCommandListCreateImmediate(call, context, device, desc, handle);
+  if (!result) object_made(call, OBJECT_LIST, *handle);
   struct list *list = result ? NULL : add(*handle, context, gpu_of(device), desc ?: &usual);
   if (!list) return result;
   set_order(list, desc && desc->flags & QUEUE_FLAG_IN_ORDER);
@@ -52,6 +53,7 @@ ze_result_t on_zeCommandListCreate(struct call *call, ze_context_handle_t contex
                                    ze_device_handle_t device, const ze_command_list_desc_t *desc,
                                    ze_command_list_handle_t *handle) {
   ze_result_t result = forward_zeCommandListCreate(call, context, device, desc, handle);
+  if (!result) object_made(call, OBJECT_LIST, *handle);
   struct list *list = result ? NULL : add(*handle, context, gpu_of(device), NULL);
   if (!list) return result;
   set_order(list, desc && desc->flags & LIST_FLAG_IN_ORDER);
@@ -76,6 +78,7 @@ static void copy_recording(struct list *clone, struct recording *original) {
 ze_result_t on_zeCommandListCreateCloneExp(struct call *call, ze_command_list_handle_t handle,
                                            void *out) {
   ze_result_t result = forward_zeCommandListCreateCloneExp(call, handle, out);
+  if (!result) object_made(call, OBJECT_LIST, *(void **)out);
   struct list *list = result ? NULL : list_find(call, handle);
   struct list *clone =
       list ? add(*(ze_command_list_handle_t *)out, list->context, list->gpu, NULL) : NULL;
@@ -147,6 +150,7 @@ static void retire(struct list *list, bool is_idle) {
 }
 
 ze_result_t on_zeCommandListDestroy(struct call *call, ze_command_list_handle_t handle) {
+  object_released(OBJECT_LIST, handle);
   struct list *list = registry_remove_begin(&level_zero_lists, handle);
   if (list) {
     collect_before_end(list);
@@ -188,6 +192,7 @@ static void end_lists_of(ze_context_handle_t context) {
 }
 
 ze_result_t on_zeContextDestroy(struct call *call, ze_context_handle_t context) {
+  object_released(OBJECT_CONTEXT, context);
   if (context) {
     end_lists_of(context);
     event_pools_end_context(context);

@@ -103,6 +103,7 @@ ze_result_t on_zeModuleGetGlobalPointer(struct call *call, ze_module_handle_t mo
 }
 
 ze_result_t on_zeModuleDestroy(struct call *call, ze_module_handle_t module) {
+  object_released(OBJECT_PROGRAM, module);
   struct module *known = registry_remove_begin(&modules, module);
   ze_result_t result = forward_zeModuleDestroy(call, module);
   registry_remove_end(&modules, known, module, !result);

@@ -45,8 +45,6 @@ const struct api opencl_api = {
 
 API_REGISTER(opencl_api);
 
-cl_int opencl_missing(void) { return CL_INVALID_OPERATION; }
-
 static bool may_allocate_or_submit(const char *symbol) {
   return strstr(symbol, "clEnqueue") || strstr(symbol, "clCreateBuffer") ||
          strstr(symbol, "clCreateImage") || (strstr(symbol, "Alloc") && !strstr(symbol, "Info"));

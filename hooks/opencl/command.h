@@ -7,7 +7,7 @@
 struct opencl_command {
   struct call *call;
   cl_command_queue handle;
-  struct queue *queue; // after command_succeeded, NULL only if memory ran out
+  struct opencl_queue *queue; // after command_succeeded, NULL only if memory ran out
   cl_event *programs_event;
   cl_event own_event;
   bool waits_for_events;
@@ -33,8 +33,8 @@ static inline void command_choose_timing(struct opencl_command *command, const s
     command->timing = timing_choose(command->call->thread, work, bytes);
 }
 
-static inline struct opencl_command transfer_begin(struct opencl_command command, enum work_kind kind,
-                                            uint64_t bytes) {
+static inline struct opencl_command transfer_begin(struct opencl_command command,
+                                                   enum work_kind kind, uint64_t bytes) {
   command_choose_timing(&command, command.queue ? command.queue->transfers.by_kind[kind] : NULL,
                         bytes);
   return command;
@@ -65,7 +65,7 @@ static inline cl_event command_take_event(struct opencl_command *command) {
 void command_lacks_timer(void);
 
 // Keeps a command until it has finished, and takes over the reference to its event.
-INLINED void command_add_pending(struct queue *queue, struct pending *pending) {
+INLINED void command_add_pending(struct opencl_queue *queue, struct pending *pending) {
   if (UNLIKELY(queue && !queue->has_timer)) {
     command_lacks_timer();
     pending->flags = EVENT_WITHOUT_TIMES;
@@ -75,7 +75,7 @@ INLINED void command_add_pending(struct queue *queue, struct pending *pending) {
 }
 
 INLINED void command_await(struct opencl_command *command, struct submission submission) {
-  struct queue *queue = command->queue;
+  struct opencl_queue *queue = command->queue;
   struct draw draw = command->timing.draw;
   cl_event event = command_take_event(command);
   if (command->timing.is_drawn) {
@@ -86,7 +86,8 @@ INLINED void command_await(struct opencl_command *command, struct submission sub
 }
 
 // Fills in the transfer's work, and records it.
-void command_transfers(struct opencl_command *command, enum work_kind kind, struct transfer *transfer);
+void command_transfers(struct opencl_command *command, enum work_kind kind,
+                       struct transfer *transfer);
 
 // The bytes in a region of a buffer, and of an image.
 static inline uint64_t region_volume(const size_t *region) {
@@ -101,7 +102,7 @@ enum work_kind direction_between(const void *destination, const void *source);
 void note_scattered_write(cl_mem memory);
 
 // For a copy between two buffers or images.
-void note_unknown_devices(const struct queue *queue);
+void note_unknown_devices(const struct opencl_queue *queue);
 
 // In a context of several devices, where a buffer was last seen to go; NULL for the host, or
 // unknown. Returns where it was before.

@@ -66,26 +66,29 @@ void *on_clCreateCommandBufferKHR(struct call *call, cl_uint queue_count,
                                   const cl_command_queue *queues, const cl_properties *properties,
                                   cl_int *status) {
   void *handle = forward_clCreateCommandBufferKHR(call, queue_count, queues, properties, status);
+  object_made(call, OBJECT_GRAPH, handle);
   if (handle) add(handle, queues[0]);
   return handle;
 }
 
 cl_int on_clRetainCommandBufferKHR(struct call *call, void *handle) {
   cl_int status = forward_clRetainCommandBufferKHR(call, handle);
+  if (!status) object_retained(OBJECT_GRAPH, handle);
   struct command_buffer *buffer = status ? NULL : find(handle);
   if (buffer) buffer->references++;
   return status;
 }
 
 cl_int on_clReleaseCommandBufferKHR(struct call *call, void *handle) {
+  object_released(OBJECT_GRAPH, handle);
   struct command_buffer *buffer = find(handle);
   if (buffer && !--buffer->references)
     registry_remove_end(&buffers, registry_remove_begin(&buffers, handle), handle, true);
   return forward_clReleaseCommandBufferKHR(call, handle);
 }
 
-static void add_recorded(struct call *call, struct command_buffer *buffer, struct queue *queue,
-                         struct recorded more) {
+static void add_recorded(struct call *call, struct command_buffer *buffer,
+                         struct opencl_queue *queue, struct recorded more) {
   if (more.kernel)
     more.work = opencl_kernel_work(call->thread, queue, more.kernel);
   else
@@ -109,6 +112,7 @@ void *on_clRemapCommandBufferKHR(struct call *call, void *handle, cl_bool automa
                                  cl_int *status) {
   void *remapped = forward_clRemapCommandBufferKHR(call, handle, automatic, queue_count, queues,
                                                    command_count, commands, commands_ret, status);
+  object_made(call, OBJECT_GRAPH, remapped);
   const struct command_buffer *original = remapped ? find(handle) : NULL;
   struct command_buffer *copy = original ? add(remapped, queues[0]) : NULL;
   for (size_t i = 0; copy && i < original->count; i++)
@@ -135,7 +139,7 @@ static uint64_t recorded_bytes(size_t function, const uintptr_t *own) {
   }
 }
 
-static enum work_kind recorded_kind(size_t function, const struct queue *queue,
+static enum work_kind recorded_kind(size_t function, const struct opencl_queue *queue,
                                     const uintptr_t *own) {
   switch (function) {
   case opencl_clCommandBarrierWithWaitListKHR: return BARRIER;
@@ -161,7 +165,7 @@ cl_int on_recorded_command(struct call *call, void *handle, word queue, word w2,
   const word words[] = {w2, w3, w4, w5, w6, w7};
   const word *own =
       words + (buffer->commands_have_properties || function == opencl_clCommandNDRangeKernelKHR);
-  struct queue *target = queue_of(call->thread, (cl_command_queue)queue ?: buffer->queue);
+  struct opencl_queue *target = queue_of(call->thread, (cl_command_queue)queue ?: buffer->queue);
   struct recorded command = {.kind = recorded_kind(function, target, own),
                              .count = 1,
                              .bytes = recorded_bytes(function, own)};

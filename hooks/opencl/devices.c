@@ -105,6 +105,7 @@ static void record_host_gpus(cl_device_id chosen) {
 static cl_context context_created(const struct call *call, cl_context context) {
   static PER_PROCESS atomic_bool has_counted_gpus;
   if (!context) return NULL;
+  object_made(call, OBJECT_CONTEXT, context);
   handle_cache_invalidate();
   struct device_list list = devices_of(context);
   for (size_t i = 0; i < list.count; i++) device_chosen(call, opencl_device(list.ids[i]));

@@ -50,35 +50,10 @@ FLAGS = {
 TWINS = {
     "clCreateBufferWithPropertiesINTEL": "clCreateBufferWithProperties",
     "clCreateCommandQueueWithPropertiesKHR": "clCreateCommandQueueWithProperties",
+    "clCreateProgramWithILKHR": "clCreateProgramWithIL",
     "clEnqueueMemFillINTEL": "clEnqueueSVMMemFill",
     "clEnqueueMemcpyINTEL": "clEnqueueSVMMemcpy",
     "clMemBlockingFreeINTEL": "clMemFreeINTEL",
-}
-
-EPILOGUES = {
-    r"clCreateProgramWith(Binary|IL|ILKHR|BuiltInKernels)": "compilation_record(call, 0);",
-    r"clCreateUserEvent": "user_event_made(call, result);",
-    r"clSetUserEventStatus": "counter_add(&opencl_api, COUNTER_EVENT_SIGNALS, 1);"
-    "user_event_set(event);",
-    r"clEnqueue(Barrier.*|WaitForEvents)": "counter_add(&opencl_api, COUNTER_QUEUED_BARRIERS, 1);",
-}
-
-# The functions that may take long whatever their arguments, and why.
-MAY_BLOCK = {
-    r"clFinish|clWaitForEvents": "CAUSE_WAITING",
-    r"cl(Build|Compile|Link)Program|clCreateProgramWith(Binary|IL|ILKHR)": "CAUSE_COMPILING",
-}
-
-# By the type's name in clRetain and clRelease: its kind of object, and the functions that return a
-# new one. The handlers of the others record theirs.
-OBJECTS = {
-    "Event": ("OBJECT_EVENT", r"clCreateUserEvent|clCreateEventFrom\w+"),
-    "Kernel": ("OBJECT_KERNEL", r"clCreateKernel|clCloneKernel"),
-    "Program": ("OBJECT_PROGRAM", r"clCreateProgram\w+"),
-    "CommandQueue": ("OBJECT_QUEUE", r""),
-    "Context": ("OBJECT_CONTEXT", r"clCreateContext\w*"),
-    "Sampler": ("OBJECT_SAMPLER", r"clCreateSampler\w*"),
-    "CommandBufferKHR": ("OBJECT_GRAPH", r"cl(Create|Remap)CommandBufferKHR"),
 }
 
 # Beside what loaders dispatch, the extensions that allocate, submit or load.
@@ -152,21 +127,9 @@ def dispatching_object(function: Function) -> str:
     return function.arguments[0] if has_handle else ""
 
 
-def describe_objects(function: Function) -> None:
-    for name, (kind, makers) in OBJECTS.items():
-        if re.fullmatch(makers, function.symbol):
-            function.epilogue += f"object_made(call, {kind}, result);"
-        elif function.symbol == f"clRetain{name}":
-            function.epilogue += f"object_retained({kind}, {function.arguments[0]});"
-        elif function.symbol == f"clRelease{name}":
-            function.prologue += f"object_released({kind}, {function.arguments[0]});"
-
-
 def describe_waiting(function: Function) -> None:
+    """What any function does that has a `blocking` flag, a list of events, or a queue."""
     symbol, arguments = function.symbol, function.arguments
-    for pattern, cause in MAY_BLOCK.items():
-        if re.fullmatch(pattern, symbol):
-            function.prologue += f"call_may_block(call, {cause});"
     for name in arguments:
         if name.startswith("blocking"):
             function.prologue += f"if ({name}) {{ call_may_block(call, CAUSE_WAITING); }}"
@@ -188,10 +151,6 @@ def describe(function: Function, handlers: set[str]) -> None:
         function.nested_from = f"dispatch_table_of({handle})"
     function.flags = [flag for flag, pattern in FLAGS.items() if re.fullmatch(pattern, symbol)]
     function.handler = function.handler or TWINS.get(symbol, symbol if symbol in handlers else "")
-    function.epilogue = "".join(
-        code for pattern, code in EPILOGUES.items() if re.fullmatch(pattern, symbol)
-    )
-    describe_objects(function)
     describe_waiting(function)
 
 
@@ -234,7 +193,7 @@ def main() -> None:
         describe(function, handlers)
         if function.symbol in dispatched:
             function.versions = ["UNVERSIONED", f"OPENCL_{since.get(function.symbol, '1.0')}"]
-    header = "hooks/opencl/epilogues.h"
+    header = "hooks/opencl/wrappers.h"
     write_library(
         Library("opencl", header, "opencl_api", "LEVEL_OPENCL", "cl", 5, functions), directory
     )

@@ -27,13 +27,13 @@ SLOW_PATH static struct work *look_up_work(struct thread *thread, struct device 
   return kernel ? kernel_row_keep(&kernel->rows, thread, device, work) : work;
 }
 
-struct work *opencl_kernel_known(struct thread *thread, const struct queue *queue,
+struct work *opencl_kernel_known(struct thread *thread, const struct opencl_queue *queue,
                                  cl_kernel handle) {
   struct kernel *kernel = registry_find(&kernels, thread, handle);
   return LIKELY(kernel) ? kernel_row(&kernel->rows, thread, queue ? queue->device : NULL) : NULL;
 }
 
-struct work *opencl_kernel_work(struct thread *thread, const struct queue *queue,
+struct work *opencl_kernel_work(struct thread *thread, const struct opencl_queue *queue,
                                 cl_kernel handle) {
   return opencl_kernel_known(thread, queue, handle)
              ?: look_up_work(thread, queue ? queue->device : NULL, handle);
@@ -42,6 +42,7 @@ struct work *opencl_kernel_work(struct thread *thread, const struct queue *queue
 static cl_kernel created(const struct call *call, cl_kernel handle) {
   struct kernel *earlier = registry_find(&kernels, call->thread, handle);
   if (earlier) earlier->rows.first = NULL;
+  object_made(call, OBJECT_KERNEL, handle);
   return handle;
 }
 
@@ -61,7 +62,6 @@ cl_int on_clCreateKernelsInProgram(struct call *call, cl_program program, cl_uin
   cl_uint own_count = 0;
   if (handles && !count) count = &own_count;
   cl_int status = forward_clCreateKernelsInProgram(call, program, room, handles, count);
-  for (cl_uint i = 0; !status && handles && i < room && i < *count; i++)
-    object_made(call, OBJECT_KERNEL, created(call, handles[i]));
+  for (cl_uint i = 0; !status && handles && i < room && i < *count; i++) created(call, handles[i]);
   return status;
 }

@@ -18,7 +18,7 @@ static inline uint64_t key_of(struct sizes sizes) {
   return key;
 }
 
-SLOW_PATH static struct work *add_work(struct thread *thread, const struct queue *queue,
+SLOW_PATH static struct work *add_work(struct thread *thread, const struct opencl_queue *queue,
                                        cl_kernel kernel, cl_uint dimensions, const size_t *global,
                                        const size_t *local) {
   struct launch_shape shape;

@@ -55,8 +55,8 @@ static struct mapping take_mapping(uint64_t key) {
 
 static bool writes(cl_map_flags flags) { return flags != CL_MAP_READ; }
 
-static void mapped(struct opencl_command *command, cl_mem memory, const void *pointer, cl_map_flags flags,
-                   struct transfer transfer) {
+static void mapped(struct opencl_command *command, cl_mem memory, const void *pointer,
+                   cl_map_flags flags, struct transfer transfer) {
   object_made(command->call, OBJECT_MAP, pointer);
   add_mapping(key_of(memory, pointer), transfer.bytes, writes(flags));
   transfer.moves_data = !flags || flags & CL_MAP_READ;

@@ -16,7 +16,7 @@ extern const cl_icd_dispatch *_Atomic below_layer;
 
 // The same for a function that returns a status. A small loader may lack it, and then it fails.
 #define DRIVER(function) (DRIVER_OR_NULL(function) ?: (type_of_##function *)(void *)opencl_missing)
-cl_int opencl_missing(void);
+static inline cl_int opencl_missing(void) { return CL_INVALID_OPERATION; }
 
 // INFO(size_t, clGetMemObjectInfo, buffer, CL_MEM_SIZE) is the answer, or 0 if there is none.
 #define INFO(type, function, object, name)                                                         \

@@ -11,12 +11,12 @@ static bool needs_profiling(cl_bitfield properties) {
   return options.device_time && !(properties & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
 }
 
-static struct queue *finish_creating(struct call *call, cl_command_queue handle, cl_int status,
-                                     cl_int *status_ret, bool hides) {
+static struct opencl_queue *finish_creating(struct call *call, cl_command_queue handle,
+                                            cl_int status, cl_int *status_ret, bool hides) {
   call_end(call, handle ? 0 : status);
   if (status_ret) *status_ret = status;
   object_made(call, OBJECT_QUEUE, handle);
-  struct queue *queue = handle ? queue_register(call->thread, handle) : NULL;
+  struct opencl_queue *queue = handle ? queue_register(call->thread, handle) : NULL;
   if (queue) queue->hides_profiling = hides;
   return queue;
 }
@@ -72,7 +72,7 @@ cl_command_queue on_clCreateCommandQueueWithProperties(struct call *call, cl_con
       asked_size == SIZE_MAX ? NULL : create(context, device, changed, &status);
   bool hides = handle;
   if (!handle) handle = create(context, device, asked, &status);
-  struct queue *queue = finish_creating(call, handle, status, status_ret, hides);
+  struct opencl_queue *queue = finish_creating(call, handle, status, status_ret, hides);
   if (queue && hides && asked && (queue->asked_properties = malloc(asked_size))) {
     memcpy(queue->asked_properties, asked, asked_size);
     queue->asked_size = asked_size;
@@ -83,7 +83,7 @@ cl_command_queue on_clCreateCommandQueueWithProperties(struct call *call, cl_con
 cl_int on_clSetCommandQueueProperty(struct call *call, cl_command_queue handle,
                                     cl_command_queue_properties properties, cl_bool enable,
                                     cl_command_queue_properties *old) {
-  struct queue *queue = queue_find(call->thread, handle);
+  struct opencl_queue *queue = queue_find(call->thread, handle);
   bool keeps_profiling = queue && options.device_time && !enable;
   cl_bitfield passed =
       keeps_profiling ? properties & ~(cl_bitfield)CL_QUEUE_PROFILING_ENABLE : properties;
@@ -96,7 +96,7 @@ cl_int on_clSetCommandQueueProperty(struct call *call, cl_command_queue handle,
 }
 
 static cl_int answer_with_asked_list(struct call *call, cl_command_queue handle,
-                                     const struct queue *queue, size_t room, void *value,
+                                     const struct opencl_queue *queue, size_t room, void *value,
                                      size_t *size_ret) {
   size_t size;
   call_start(call);
@@ -116,7 +116,7 @@ cl_int on_clGetCommandQueueInfo(struct call *call, cl_command_queue handle,
                                 cl_command_queue_info name, size_t room, void *value,
                                 size_t *size_ret) {
   if (name == CL_QUEUE_REFERENCE_COUNT) queues_poll();
-  const struct queue *queue = queue_find(call->thread, handle);
+  const struct opencl_queue *queue = queue_find(call->thread, handle);
   if (name == CL_QUEUE_PROPERTIES_ARRAY && queue && queue->hides_profiling)
     return answer_with_asked_list(call, handle, queue, room, value, size_ret);
   cl_int status = forward_clGetCommandQueueInfo(call, handle, name, room, value, size_ret);
@@ -143,7 +143,7 @@ cl_int on_clGetEventInfo(struct call *call, cl_event event, cl_event_info name, 
   if (status || !value) return status;
   // Some programs wait by asking again and again.
   bool has_finished = name == CL_EVENT_COMMAND_EXECUTION_STATUS && *(cl_int *)value <= CL_COMPLETE;
-  struct queue *queue =
+  struct opencl_queue *queue =
       has_finished || name == CL_EVENT_REFERENCE_COUNT ? queue_of_event(call->thread, event) : NULL;
   if (queue && has_finished)
     queue_collect_after_wait(queue, queue_covered_by(queue, event));
@@ -187,7 +187,7 @@ static bool always_gives_times(cl_event event) {
 
 cl_int on_clGetEventProfilingInfo(struct call *call, cl_event event, cl_profiling_info name,
                                   size_t room, void *value, size_t *size_ret) {
-  const struct queue *queue = queue_of_event(call->thread, event);
+  const struct opencl_queue *queue = queue_of_event(call->thread, event);
   if (!queue || !queue->hides_profiling || always_gives_times(event))
     return forward_clGetEventProfilingInfo(call, event, name, room, value, size_ret);
   call_start(call);

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "hooks/common/handler.h"
 #include "hooks/common/registry.h"
 #include "hooks/opencl/callbacks.h"
 #include "preload/record/builds.h"
@@ -51,15 +52,32 @@ static uint64_t hash_of_info(cl_program program, cl_program_info name, uint64_t 
   return hash;
 }
 
+// Making a program from anything but source can compile it.
+static cl_program loaded(struct call *call, cl_program program) {
+  if (program) compilation_record(call, 0);
+  object_made(call, OBJECT_PROGRAM, program);
+  return program;
+}
+
 cl_program on_clCreateProgramWithBinary(struct call *call, cl_context context, cl_uint count,
                                         const cl_device_id *devices, const size_t *sizes,
                                         const unsigned char **binaries, cl_int *statuses,
                                         cl_int *status) {
+  call_may_block(call, CAUSE_COMPILING);
   cl_program program = forward_clCreateProgramWithBinary(call, context, count, devices, sizes,
                                                          binaries, statuses, status);
   uint64_t hash = program && count ? hash_bytes(binaries[0], sizes[0], 0) : 0;
   set_hashes(program, hash, hash);
-  return program;
+  return loaded(call, program);
+}
+
+ON(clCreateProgramWithIL) {
+  call_may_block(call, CAUSE_COMPILING);
+  return loaded(call, FORWARD_UNCHANGED(clCreateProgramWithIL));
+}
+
+ON(clCreateProgramWithBuiltInKernels) {
+  return loaded(call, FORWARD_UNCHANGED(clCreateProgramWithBuiltInKernels));
 }
 
 // All is asked before the real call, in which a callback may launch kernels or release the program.
@@ -125,6 +143,7 @@ static cl_int build_end(struct call *call, const struct build *build, cl_int sta
 cl_int on_clBuildProgram(struct call *call, cl_program program, cl_uint device_count,
                          const cl_device_id *devices, const char *flags, program_callback *callback,
                          void *data) {
+  call_may_block(call, CAUSE_COMPILING);
   struct build build = build_begin(call, program, device_count, devices, flags);
   struct relay *relay = build.relay = relay_new(callback, data);
   return build_end(call, &build,
@@ -136,6 +155,7 @@ cl_int on_clCompileProgram(struct call *call, cl_program program, cl_uint device
                            const cl_device_id *devices, const char *flags, cl_uint header_count,
                            const cl_program *headers, const char **header_names,
                            program_callback *callback, void *data) {
+  call_may_block(call, CAUSE_COMPILING);
   struct build build = build_begin(call, program, device_count, devices, flags);
   for (cl_uint i = 0; build.repeat_hash && headers && i < header_count; i++)
     build.repeat_hash = hash_of_info(headers[i], CL_PROGRAM_SOURCE, build.repeat_hash);
@@ -150,6 +170,7 @@ cl_program on_clLinkProgram(struct call *call, cl_context context, cl_uint devic
                             const cl_device_id *devices, const char *flags, cl_uint input_count,
                             const cl_program *inputs, program_callback *callback, void *data,
                             cl_int *status) {
+  call_may_block(call, CAUSE_COMPILING);
   uint64_t hash = hash_text(flags ?: "", 0);
   for (cl_uint i = 0; inputs && i < input_count; i++)
     hash = hash_pair(hash, program_hash(inputs[i]));

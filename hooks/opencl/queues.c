@@ -24,11 +24,11 @@ static bool is_intel_gpu(cl_device_id id) {
          INFO(cl_device_type, clGetDeviceInfo, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
 }
 
-SLOW_PATH struct queue *queue_register(struct thread *thread, cl_command_queue handle) {
+SLOW_PATH struct opencl_queue *queue_register(struct thread *thread, cl_command_queue handle) {
   static PER_PROCESS atomic_uint rows;
   // Bound now, since they are called with a lock held.
   (void)DRIVER(clGetEventInfo), (void)DRIVER(clGetEventProfilingInfo);
-  struct queue *queue = registry_add(&opencl_queues, handle, sizeof *queue);
+  struct opencl_queue *queue = registry_add(&opencl_queues, handle, sizeof *queue);
   if (!queue) {
     if (handle) gap_out_of_memory();
     return NULL;
@@ -56,12 +56,14 @@ SLOW_PATH struct queue *queue_register(struct thread *thread, cl_command_queue h
 
 // Our events would keep the queue alive, and some drivers cannot answer for them after its end.
 cl_int on_clReleaseCommandQueue(struct call *call, cl_command_queue handle) {
-  struct queue *queue = queue_find(call->thread, handle);
+  object_released(OBJECT_QUEUE, handle);
+  struct opencl_queue *queue = queue_find(call->thread, handle);
   if (queue) pending_collect(&queue->pending, PENDING_IN_PASSING);
   return forward_clReleaseCommandQueue(call, handle);
 }
 
 cl_int on_clReleaseContext(struct call *call, cl_context context) {
+  object_released(OBJECT_CONTEXT, context);
   queues_poll();
   return forward_clReleaseContext(call, context);
 }
@@ -70,6 +72,6 @@ void opencl_command_queued(const struct call *call, cl_command_queue handle, boo
                            const cl_event *event) {
   counter_add(&opencl_api, COUNTER_QUEUE_OPERATIONS, 1);
   if (event) opencl_event_given(call, event);
-  struct queue *queue = waits_for_events ? queue_of(call->thread, handle) : NULL;
+  struct opencl_queue *queue = waits_for_events ? queue_of(call->thread, handle) : NULL;
   if (queue) queue->waits_for_others = true;
 }

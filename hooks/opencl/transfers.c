@@ -8,7 +8,7 @@
 // An earlier read, or whatever the command waits for, may have yet to fill them in.
 SLOW_PATH static bool host_bytes_are_ready(struct opencl_command *command, enum work_kind kind,
                                            const struct transfer *transfer) {
-  struct queue *queue = command->queue;
+  struct opencl_queue *queue = command->queue;
   if (transfer->blocking || !queue) return transfer->blocking;
   if (kind == WORK_DEVICE_TO_HOST || kind == WORK_HOST_TO_HOST)
     queue->latest_read = pending_next(&queue->pending);
@@ -16,8 +16,9 @@ SLOW_PATH static bool host_bytes_are_ready(struct opencl_command *command, enum 
          queue->latest_read < pending_first_unfinished(&queue->pending);
 }
 
-void command_transfers(struct opencl_command *command, enum work_kind kind, struct transfer *transfer) {
-  struct queue *queue = command->queue;
+void command_transfers(struct opencl_command *command, enum work_kind kind,
+                       struct transfer *transfer) {
+  struct opencl_queue *queue = command->queue;
   transfer->work = queue_transfer_work(queue, kind);
   transfer->crosses_devices |= kind == WORK_PEER;
   if (UNLIKELY(options.hash_copies) && !host_bytes_are_ready(command, kind, transfer))
@@ -41,7 +42,7 @@ enum work_kind direction_between(const void *destination, const void *source) {
                         location_find(&opencl_api, address_key((uintptr_t)source)));
 }
 
-void note_unknown_devices(const struct queue *queue) {
+void note_unknown_devices(const struct opencl_queue *queue) {
   if (queue && queue->spans_devices)
     GAP_RECORD_ONCE(
         "copy_devices_unknown",

@@ -44,7 +44,7 @@ static void note_submitter(const struct call *call) {
 }
 
 INLINED struct submission submission_at(const struct call *call, struct work *work, uint64_t bytes,
-                                       profile_ref ref) {
+                                        profile_ref ref) {
   if (UNLIKELY(!atomic_load_explicit(&work->first_site, memory_order_relaxed))) {
     work->first_site = ref;
     __atomic_store_n(&work->row->first_site, ref, __ATOMIC_RELAXED);

@@ -46,7 +46,8 @@ OUT_OF_LINE static struct site look_up(const struct call *call, struct site_sort
     memo = NULL; // that may have made other keys
   }
   struct site site = {row, store_ref(row)};
-  if (memo) *memo = (struct stack_memo){memo_tag(MEMO_SITE, sort_bits(sort)), row, site.ref, memo->stack};
+  if (memo)
+    *memo = (struct stack_memo){memo_tag(MEMO_SITE, sort_bits(sort)), row, site.ref, memo->stack};
   return site;
 }
 

@@ -86,7 +86,8 @@ SLOW_PATH struct work *work_of_transfer(const struct api *api, struct device *de
   return find_or_add(api, device, kind, NULL, 0);
 }
 
-SLOW_PATH static struct work *find_shaped(struct work *kernel, const struct launch_shape *shape, uint64_t shape_key) {
+SLOW_PATH static struct work *find_shaped(struct work *kernel, const struct launch_shape *shape,
+                                          uint64_t shape_key) {
   const struct profile_work *row = kernel->row;
   uint64_t key = hash_bytes(shape, sizeof *shape, (uintptr_t)kernel);
   lock_take(&works.lock);

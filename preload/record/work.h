@@ -13,7 +13,7 @@ struct work {
   _Atomic profile_ref first_site; // stands in where a completion cannot be tied to its call
   profile_ref ref;
   struct profile_work *row;
-  struct work *unshaped; // the same kernel without a shape, which may be this one
+  struct work *unshaped;             // the same kernel without a shape, which may be this one
   struct work *_Atomic first_shaped; // most kernels have no other
   uint64_t shape_key;                // of such a one
   unsigned shape_count;

@@ -17,8 +17,8 @@ struct known_stacks {
 
 // What a recorder found last for one stack, which spares it a look-up in its own table.
 struct stack_memo {
-  uint64_t tag; // all else that the row depends on
-  void *row;    // NULL at first
+  uint64_t tag;      // all else that the row depends on
+  void *row;         // NULL at first
   profile_ref ref;   // of the row
   profile_ref stack; // whatever the tag; 0 until it has been needed
 };

@@ -277,7 +277,8 @@ static struct stack_key identify(const struct call *call, bool may_guess) {
 
 struct stack_key stack_identify(const struct call *call) {
   if (LIKELY(options.stacks != STACKS_NONE)) return identify(call, true);
-  return (struct stack_key){.value = hash_pair((uintptr_t)call->outermost->caller, modules_generation())};
+  return (struct stack_key){
+      .value = hash_pair((uintptr_t)call->outermost->caller, modules_generation())};
 }
 
 struct stack_key stack_identify_exactly(const struct call *call) {

@@ -75,17 +75,29 @@ def medians(
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench overhead", description=__doc__)
-    parser.add_argument("peers", nargs="*", type=Path, metavar="LIBRARY", help="OpenCL tracers to compare with")
+    parser.add_argument(
+        "peers", nargs="*", type=Path, metavar="LIBRARY", help="OpenCL tracers to compare with"
+    )
     parser.add_argument("--api", choices=PROGRAMS, action="append")
     parser.add_argument("--count", type=int, help="operations a run, for every row")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     peers = [str(peer.resolve()) for peer in arguments.peers]
 
-    heading = f"{'bare ns':>9}{'+floor':>9}{'+gputrace':>11}{'x floor':>9}{'target':>8}{'x alone':>9}"
+    heading = (
+        f"{'bare ns':>9}{'+floor':>9}{'+gputrace':>11}{'x floor':>9}{'target':>8}{'x alone':>9}"
+    )
     for api in arguments.api or PROGRAMS:
-        print(f"{api:22}{heading}", *(f"  +{peer.name}" for peer in arguments.peers if api == "opencl"))
-        preloads = ["", str(built(f"bench/libfloor_{api}.so")), PRELOAD, *(peers if api == "opencl" else [])]
+        print(
+            f"{api:22}{heading}",
+            *(f"  +{peer.name}" for peer in arguments.peers if api == "opencl"),
+        )
+        preloads = [
+            "",
+            str(built(f"bench/libfloor_{api}.so")),
+            PRELOAD,
+            *(peers if api == "opencl" else []),
+        ]
         alone = 0.0
         for operation in OPERATIONS:
             count = arguments.count or operation.count

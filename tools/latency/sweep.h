@@ -1,9 +1,9 @@
 // What the latency probe has measured.
 #pragma once
 
-#include "devices/chaser.h"
 #include "report/support/arena.h"
 #include "tools/latency/chain.h"
+#include "tools/latency/chaser.h"
 
 struct point {
   uint64_t range_bytes;

@@ -20,7 +20,7 @@ struct entry {
 };
 
 // A ring, whose capacity is a power of two.
-struct queue {
+struct fifo {
   struct entry *entries;
   size_t first, count, capacity;
 };
@@ -38,17 +38,17 @@ uint64_t expected_key(const struct device *device, enum work_kind kind, const ch
   return key_of(device, kind, store_text(name));
 }
 
-static struct entry *entry_at(const struct queue *queue, size_t index) {
+static struct entry *entry_at(const struct fifo *queue, size_t index) {
   return &queue->entries[(queue->first + index) & (queue->capacity - 1)];
 }
 
-static void remove_at(struct queue *queue, size_t index) {
+static void remove_at(struct fifo *queue, size_t index) {
   for (; index; index--) *entry_at(queue, index) = *entry_at(queue, index - 1);
   queue->first++;
   queue->count--;
 }
 
-SLOW_PATH static bool make_room(struct queue *queue) {
+SLOW_PATH static bool make_room(struct fifo *queue) {
   size_t capacity = queue->capacity ? 2 * queue->capacity : 4;
   struct entry *entries = capacity <= QUEUE_LIMIT ? malloc(capacity * sizeof *entries) : NULL;
   if (!entries) {
@@ -57,12 +57,12 @@ SLOW_PATH static bool make_room(struct queue *queue) {
   }
   for (size_t i = 0; i < queue->count; i++) entries[i] = *entry_at(queue, i);
   free(queue->entries);
-  *queue = (struct queue){entries, 0, queue->count, capacity};
+  *queue = (struct fifo){entries, 0, queue->count, capacity};
   return true;
 }
 
-SLOW_PATH static struct queue *queue_add(uint64_t key) {
-  struct queue *queue = calloc(1, sizeof *queue);
+SLOW_PATH static struct fifo *queue_add(uint64_t key) {
+  struct fifo *queue = calloc(1, sizeof *queue);
   if (queue && map_put(&queues, key, queue)) return queue;
   free(queue);
   return NULL;
@@ -73,7 +73,7 @@ void expected_add(const struct submission *submission, uint64_t count) {
   if (work->kind == WORK_MIGRATE) return; // the kinds of record that we enable hold no prefetches
   uint64_t key = key_of(work->device, work->kind, work->row->name);
   lock_take(&lock);
-  struct queue *queue = map_get(&queues, key) ?: queue_add(key);
+  struct fifo *queue = map_get(&queues, key) ?: queue_add(key);
   if (queue && (queue->count < queue->capacity || make_room(queue)))
     *entry_at(queue, queue->count++) = (struct entry){*submission, count, ticks_now()};
   lock_drop(&lock);
@@ -87,7 +87,7 @@ static bool has_shape(const struct work *work, const struct launch_shape *shape)
 
 // The oldest of the same shape, or else the oldest. One that was submitted after the record's start
 // cannot be its own.
-static size_t best_match(const struct queue *queue, const struct launch_shape *shape,
+static size_t best_match(const struct fifo *queue, const struct launch_shape *shape,
                          uint64_t start_tick) {
   size_t index = 0;
   for (; index < queue->count && index < SEARCH_LIMIT; index++) {
@@ -101,7 +101,7 @@ static size_t best_match(const struct queue *queue, const struct launch_shape *s
 bool expected_take(uint64_t key, const struct launch_shape *shape, uint64_t start_tick,
                    uint64_t count, struct submission *found) {
   lock_take(&lock);
-  struct queue *queue = map_get(&queues, key);
+  struct fifo *queue = map_get(&queues, key);
   size_t index = queue ? best_match(queue, shape, start_tick) : SIZE_MAX;
   if (index != SIZE_MAX) {
     *found = entry_at(queue, index)->submission;
@@ -112,7 +112,7 @@ bool expected_take(uint64_t key, const struct launch_shape *shape, uint64_t star
   return index != SIZE_MAX;
 }
 
-static uint64_t oldest_in(const struct queue *queue, uint64_t since_tick) {
+static uint64_t oldest_in(const struct fifo *queue, uint64_t since_tick) {
   size_t low = 0, high = queue->count;
   while (low < high) {
     size_t middle = low + (high - low) / 2;
@@ -138,7 +138,7 @@ uint64_t expected_oldest(uint64_t since_tick) {
 void expected_forget(uint64_t before_tick) {
   lock_take(&lock);
   MAP_FOR_EACH (each, &queues) {
-    struct queue *queue = each->value;
+    struct fifo *queue = each->value;
     while (queue->count && entry_at(queue, 0)->added_tick < before_tick) remove_at(queue, 0);
   }
   lock_drop(&lock);

@@ -6,7 +6,7 @@
 
 enum { LONGEST_HOLD_MS = 15000 }; // in case the thread that hands over never comes back
 
-PER_PROCESS atomic_bool cupti_handing_over;
+PER_PROCESS atomic_bool cupti_start_settled, cupti_handing_over;
 static PER_PROCESS atomic_size_t held_inside_calls;
 
 static bool is_in_call(const struct thread *thread) {

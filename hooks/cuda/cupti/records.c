@@ -18,7 +18,7 @@ enum {
 };
 
 // What the four kinds of record have in common.
-struct command {
+struct activity_record {
   enum work_kind kind;
   const char *name;
   uint64_t start, end, bytes, count;
@@ -31,21 +31,22 @@ struct command {
   .start = (record)->start, .end = (record)->end, .device = (record)->deviceId,                    \
   .stream = (record)->streamId, .call = (record)->correlationId, .node = (record)->graphNodeId
 
-static struct command kernel_of(const CUpti_ActivityKernel9 *record) {
+static struct activity_record kernel_of(const CUpti_ActivityKernel9 *record) {
   const char *name = record->name ? record->name : "(unnamed)";
-  return (struct command){WORK_KERNEL, name, COMMON_FIELDS(record), .count = 1,
-                          .shape = {{record->gridX, record->gridY, record->gridZ},
-                                    {record->blockX, record->blockY, record->blockZ}}};
+  return (struct activity_record){WORK_KERNEL, name, COMMON_FIELDS(record), .count = 1,
+                                  .shape = {{record->gridX, record->gridY, record->gridZ},
+                                            {record->blockX, record->blockY, record->blockZ}}};
 }
 
-static struct command fill_of(const CUpti_ActivityMemset4 *record) {
-  return (struct command){WORK_FILL, COMMON_FIELDS(record), .bytes = record->bytes, .count = 1};
+static struct activity_record fill_of(const CUpti_ActivityMemset4 *record) {
+  return (struct activity_record){WORK_FILL, COMMON_FIELDS(record), .bytes = record->bytes,
+                                  .count = 1};
 }
 
-static struct command peer_copy_of(const CUpti_ActivityMemcpyPtoP4 *record) {
+static struct activity_record peer_copy_of(const CUpti_ActivityMemcpyPtoP4 *record) {
   bool crosses = record->srcDeviceId != record->dstDeviceId;
-  return (struct command){crosses ? WORK_PEER : WORK_DEVICE_TO_DEVICE, COMMON_FIELDS(record),
-                          .bytes = record->bytes, .count = 1};
+  return (struct activity_record){crosses ? WORK_PEER : WORK_DEVICE_TO_DEVICE,
+                                  COMMON_FIELDS(record), .bytes = record->bytes, .count = 1};
 }
 
 static enum work_kind direction_of(CUpti_ActivityMemcpyKind kind) {
@@ -64,20 +65,21 @@ static enum work_kind direction_of(CUpti_ActivityMemcpyKind kind) {
   }
 }
 
-static struct command copy_of(const CUpti_ActivityMemcpy6 *record, uint32_t version) {
+static struct activity_record copy_of(const CUpti_ActivityMemcpy6 *record, uint32_t version) {
   bool is_batch = version >= FIRST_VERSION_WITH_COPY_COUNT && record->copyCount > 1;
-  return (struct command){direction_of(record->copyKind), COMMON_FIELDS(record),
-                          .bytes = record->bytes, .count = is_batch ? record->copyCount : 1};
+  return (struct activity_record){direction_of(record->copyKind), COMMON_FIELDS(record),
+                                  .bytes = record->bytes,
+                                  .count = is_batch ? record->copyCount : 1};
 }
 
 // Its kind is WORK_KIND_COUNT if the record is of no command that we know.
-static struct command command_of(const CUpti_Activity *record, uint32_t version) {
+static struct activity_record command_of(const CUpti_Activity *record, uint32_t version) {
   switch (record->kind) {
   case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: return kernel_of((const void *)record);
   case CUPTI_ACTIVITY_KIND_MEMCPY: return copy_of((const void *)record, version);
   case CUPTI_ACTIVITY_KIND_MEMCPY2: return peer_copy_of((const void *)record);
   case CUPTI_ACTIVITY_KIND_MEMSET: return fill_of((const void *)record);
-  default: return (struct command){.kind = WORK_KIND_COUNT};
+  default: return (struct activity_record){.kind = WORK_KIND_COUNT};
   }
 }
 
@@ -86,12 +88,12 @@ struct reading {
   struct map keys; // by a name's address, which may come to hold another once its module has ended
   uint64_t now_tick, now_ns;
   double ticks_per_ns;
-  struct command previous;
+  struct activity_record previous;
   struct completion *completions;
   size_t count;
 };
 
-static bool take_expected(struct reading *reading, const struct command *command,
+static bool take_expected(struct reading *reading, const struct activity_record *command,
                           struct submission *found) {
   uint64_t place =
       hash_pair((uintptr_t)command->name, (uint64_t)command->device << 8 | command->kind);
@@ -108,7 +110,7 @@ static bool take_expected(struct reading *reading, const struct command *command
 }
 
 // The driver may run a graph's copy or fill as kernels of its own.
-static struct command as_transfer(struct command command) {
+static struct activity_record as_transfer(struct activity_record command) {
   if (!command.node || !command.name) return command;
   bool copies = !strncmp(command.name, "memcpy", 6);
   if (!copies && strncmp(command.name, "memset", 6)) return command;
@@ -117,9 +119,9 @@ static struct command as_transfer(struct command command) {
   return command;
 }
 
-static bool find_submission(struct reading *reading, const struct command *command,
+static bool find_submission(struct reading *reading, const struct activity_record *command,
                             struct submission *found) {
-  struct command transfer = as_transfer(*command);
+  struct activity_record transfer = as_transfer(*command);
   if (take_expected(reading, command, found) ||
       (transfer.kind != command->kind && take_expected(reading, &transfer, found))) {
     if (!command->node) found->bytes = command->bytes;
@@ -135,12 +137,13 @@ static bool find_submission(struct reading *reading, const struct command *comma
 }
 
 // One node of a graph can give several records, each with the whole size.
-static bool continues_previous(const struct reading *reading, const struct command *command) {
+static bool continues_previous(const struct reading *reading,
+                               const struct activity_record *command) {
   return command->node && reading->count && command->node == reading->previous.node &&
          command->call == reading->previous.call;
 }
 
-static void add_completion(struct reading *reading, const struct command *command) {
+static void add_completion(struct reading *reading, const struct activity_record *command) {
   struct completion *completion = &reading->completions[reading->count];
   if (continues_previous(reading, command)) {
     if (command->start && command->start < completion[-1].start_ns)
@@ -153,7 +156,7 @@ static void add_completion(struct reading *reading, const struct command *comman
                                     .count = (uint32_t)command->count,
                                     .queue = (uint16_t)command->stream};
   bool found = find_submission(reading, command, &completion->submission);
-  reading->previous = found ? *command : (struct command){0};
+  reading->previous = found ? *command : (struct activity_record){0};
   reading->count += found;
 }
 
@@ -170,7 +173,7 @@ struct records_missed records_read(const struct cupti *cupti, uint8_t *buffer, s
   CUpti_Activity *record = NULL;
   CUptiResult status;
   while (!(status = cupti->cuptiActivityGetNextRecord(buffer, size, &record))) {
-    struct command command = command_of(record, cupti->version);
+    struct activity_record command = command_of(record, cupti->version);
     if (command.kind == WORK_KIND_COUNT) continue;
     if (!forced && !command.end) missed.without_times++;
     if (forced && !command.end)

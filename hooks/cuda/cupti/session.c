@@ -38,8 +38,6 @@ static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
 
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
 
-PER_PROCESS atomic_bool cupti_start_settled;
-
 // A forked child keeps these two, since it also keeps CUPTI's state, though none of its threads.
 static const char *_Atomic wanted_by; // the function with which the program first asked for CUPTI
 static atomic_bool ever_started;

@@ -1,5 +1,6 @@
 #include "devices/opencl/loader.h"
 #include "devices/opencl/query.h"
+#include "tools/latency/chasers/chasers.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 #include "devices/cuda/driver.h"
+#include "tools/latency/chasers/chasers.h"
 
 #include <stdlib.h>
 #include <string.h>
