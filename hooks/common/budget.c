@@ -9,10 +9,10 @@ static const double SHARE = 0.003;
 
 enum {
   WAIVED_COMMANDS = 1000000,
-  WAIVED_AT_ONCE = 64, // by one thread, so that threads seldom share a cache line
+  WAIVED_AT_ONCE = 64, // reserved by a thread at a time, so that threads seldom share a cache line
   // What has been saved or overspent is made up for within this time.
   HORIZON_NS = 1000000000,
-  FIRST_CREDIT_NS = 3000000, // a short program is timed completely
+  FIRST_CREDIT_NS = 3000000, // so that a short program is timed completely
   MOST_CREDIT_NS = 10000000,
   // A burst goes on to the next wait, but holds the program up for no longer than this.
   LONGEST_BURST_NS = 4000000,
@@ -20,7 +20,7 @@ enum {
   // Some command is timed at least this often, so that the device's span is not cut short.
   LONGEST_SILENCE_MS = 10,
   FIRST_COST_NS = 2000,       // for one command, until it has been measured
-  LARGEST_CHARGE_NS = 100000, // for one command; any more is the scheduler's doing
+  LARGEST_CHARGE_NS = 100000, // for one command; any more is taken to be preemption
   RARE = 8,                   // the nth command of a work is drawn singly with a chance of RARE / n
   NO_LONGER_RARE = 65536,
   BYTES_PER_NS = 16, // a guess at how long a transfer will take
@@ -32,15 +32,14 @@ static PER_PROCESS struct {
   struct lock lock;
   uint64_t tick, charged_ticks, drawn_commands; // as of the last burst's start
   double credit_ns;
-  // These fade over HORIZON_NS: how many commands there were, and how many of them called for a
-  // single draw.
+  // Sums that decay over HORIZON_NS: all commands, and the expected number of single draws.
   double commands, singles;
-  double cost_ns, costed_commands; // these fade with the number of commands drawn
+  double cost_ns, costed_commands; // these decay with the number of commands drawn
 } account;
 
 // The burst under way. A thread that reads these as they change gets one command's weight wrong.
 static PER_PROCESS struct {
-  _Atomic uint32_t length_limit; // 0 before the first
+  _Atomic uint32_t length_limit; // 0 before the first burst
   _Atomic bool timed;
   _Atomic uint64_t due_tick;
   _Atomic float chance, single_scale, chance_per_ns;
@@ -50,7 +49,7 @@ static PER_THREAD struct {
   uint64_t random; // 0 until its first command
   uint32_t commands, waived_left;
   float singles;
-  uint64_t waiting_ticks; // the thread's, at its last command
+  uint64_t waiting_ticks; // the thread's waiting time at its last command
 } own;
 
 #define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
@@ -111,7 +110,8 @@ static void update_account(void) {
   account.costed_commands = account.costed_commands * kept + costed;
 }
 
-// Spreads what the horizon will earn, and the credit, over the commands that it is likely to hold.
+// Sets the chances so that the budget of the next HORIZON_NS, plus any credit, is spread over the
+// commands expected in that time.
 SLOW_PATH static void begin_burst(void) {
   if (!own.random) own.random = hash_pair(ticks_now(), (uintptr_t)&own);
   if (!lock_try(&account.lock)) return;
@@ -127,7 +127,8 @@ SLOW_PATH static void begin_burst(void) {
   STORE(burst.timed, random_fraction() < chance);
   STORE(burst.single_scale, (float)single_scale);
   STORE(burst.chance_per_ns, (float)(SHARE / 3 / cost_ns));
-  // Of random length, or in a program that never waits their ends could lock onto its period.
+  // The length is random, or in a program that never waits the bursts could fall in step with its
+  // loop.
   double length = LONGEST_BURST_NS / cost_ns * (3 + random_fraction()) / 4;
   STORE(burst.length_limit, (uint32_t)clamped(length, SHORTEST_BURST, 4096));
   own.commands = 0;
@@ -135,7 +136,7 @@ SLOW_PATH static void begin_burst(void) {
   lock_drop(&account.lock);
 }
 
-// Before the budget scales it; it may be over 1.
+// The chance that the command is timed on its own, before the budget scales it; may be over 1.
 static float single_chance(struct thread *thread, const struct work *work, uint64_t bytes) {
   if (UNLIKELY(!work && !bytes)) return RARE;
   float expected_ns = bytes ? (float)(int64_t)(bytes / BYTES_PER_NS + 1) : LOAD(work->mean_ns);
@@ -154,12 +155,12 @@ static bool burst_has_ended(const struct thread *thread) {
   return is_new || own.commands >= (has_waited ? SHORTEST_BURST : LOAD(burst.length_limit));
 }
 
-// The idle time before a burst's first command is the earlier burst's to measure, since that has
-// timed what went before. So that command is timed if either burst is.
+// The idle time before a burst's first command is measured by the previous burst, which has timed
+// the commands before it. So that first command is timed if either burst is.
 struct earlier_burst {
   bool timed;
   float chance;
-  float missed; // the chance that it leaves this command untimed
+  float missed; // the chance that the previous burst leaves this command untimed
 };
 
 OUT_OF_LINE static struct draw drawn(struct earlier_burst earlier, bool in_burst, float single) {

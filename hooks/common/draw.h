@@ -5,7 +5,7 @@
 #include "preload/options.h"
 
 struct timing {
-  bool is_drawn; // the budget decided, so that a command which is not timed is estimated
+  bool is_drawn; // the budget decided, so an untimed command gets an estimate
   struct draw draw;
 };
 
@@ -17,8 +17,8 @@ static inline struct timing timing_choose(struct thread *thread, const struct wo
   return (struct timing){true, budget_draw(thread, work, bytes)};
 }
 
-// What an event adds to the driver's work shows only as the difference between calls with one and
-// without. These are running means for one queue, in ticks; zero them to start.
+// The driver's cost of an event shows only as the difference between calls with an event and calls
+// without. These are running means of both for one queue, in ticks; zero them to start.
 struct call_means {
   _Atomic float with_event, without_event;
 };
@@ -30,9 +30,9 @@ static inline void mean_follow(_Atomic float *mean, uint64_t ticks) {
   atomic_store_explicit(mean, now, memory_order_relaxed);
 }
 
-// After a command that was drawn, timed or not, has been counted.
+// Charges the budget. Call after a drawn command, timed or not, has been counted.
 static inline void timing_charge(struct call_means *means, const struct call *call, bool timed) {
-  enum { UNTIMED_SAMPLE = 8 }; // they are many, so some of them will do
+  enum { UNTIMED_SAMPLE = 8 }; // untimed calls are many, so sampling them is enough
   if (LIKELY(!timed) && call->thread->record->submissions % UNTIMED_SAMPLE) return;
   if (!call->may_block)
     mean_follow(timed ? &means->with_event : &means->without_event, call->ticks);

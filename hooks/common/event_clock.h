@@ -1,5 +1,5 @@
-// Puts the events of one context on the host's clock. A driver tells only the time between two
-// events, as a float, so each is measured from an anchor: a recent event whose date is known.
+// Puts the events of one context on the host's clock. A driver gives only the time between two
+// events, as a float, so each is measured from an anchor: a recent event whose host time is known.
 #pragma once
 
 #include <stdbool.h>
@@ -13,10 +13,10 @@ struct event_clock {
 
 // What is known of one timed command.
 struct event_pair {
-  int64_t recorded_ns; // the host recorded its first event then
-  int64_t launched_ns; // it cannot have started before then
+  int64_t recorded_ns; // when the host recorded the command's first event
+  int64_t launched_ns; // the command cannot have started before this
   int64_t since_anchor_ns, length_ns;
-  int64_t empty_length_ns; // of two events with nothing between them
+  int64_t empty_length_ns; // the time between two events with no command between them
 };
 
 struct interval_ns {
@@ -27,7 +27,8 @@ struct interval_ns {
 // was recorded, or after `now_ns`.
 static inline int64_t event_clock_date(struct event_clock *clock, const struct event_pair *pair,
                                        int64_t now_ns) {
-  // The two clocks drift apart by less than this, and only being early ever shows.
+  // The two clocks drift apart by less than this. The anchor is moved back by that much, since an
+  // early anchor is corrected below and a late one would go unnoticed.
   enum { DRIFT_ONE_IN = 20000 };
   if (clock->last_recorded_ns && pair->recorded_ns > clock->last_recorded_ns)
     clock->anchor_ns -= (pair->recorded_ns - clock->last_recorded_ns) / DRIFT_ONE_IN;

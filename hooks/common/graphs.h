@@ -16,11 +16,11 @@ enum graph_node_kind {
 struct graph_node {
   enum graph_node_kind kind;
   struct work *work;     // of a command
-  bool crosses_devices;  // likewise
+  bool crosses_devices;  // of a command
   uint64_t bytes;        // of a transfer or an allocation
   uint64_t address;      // of an allocation or a free
   struct device *device; // of an allocation
-  void *child;           // the graph that it runs
+  void *child;           // the child graph that this node runs
 };
 
 // These are gputrace's own calls of the driver.
@@ -39,9 +39,9 @@ void graph_node_changed(const struct graph_api *api, const struct call *call, vo
                         void *node, struct graph_node now);
 void graph_node_enabled(const struct graph_api *api, void *executable, void *node, bool enabled);
 
-// Before the real call that destroys it.
+// Call before the real call that destroys `executable`.
 void graph_forget(const struct graph_api *api, void *executable);
 
-// In place of stream_command_submitted, for a run. Events time it as a whole, in `whole`: the
-// WORK_GRAPH row of its device.
+// Replaces stream_command_submitted for the launch of a graph. Events time the graph as a whole, in
+// `whole`: the WORK_GRAPH row of its device.
 void graph_launch_record(struct stream_command *command, void *executable, struct work *whole);

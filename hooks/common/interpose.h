@@ -1,4 +1,4 @@
-// Stands in front of a framework's own function, which is no call of a GPU API and is not counted.
+// Interposes a framework's own function, which is not a GPU API call and is not counted.
 #pragma once
 
 #include "preload/route/function.h"
@@ -18,6 +18,6 @@
     atomic_load_explicit(&kept, memory_order_relaxed) ?: interposed_find(&kept, symbol);           \
   }))(__VA_ARGS__)
 
-// The definition, which then stays loaded. Where there is none, a weak reference has bound to ours,
-// and this gives a function that only returns -1.
+// Finds the framework's definition and keeps its module loaded. If there is none, a weak reference
+// has bound to ours, and the result is a function that only returns -1.
 void *interposed_find(void *_Atomic *kept, const char *symbol);

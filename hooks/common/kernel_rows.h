@@ -6,10 +6,10 @@
 
 // Kept with a handle. Zero it when the handle comes to mean another kernel.
 struct kernel_rows {
-  struct work *_Atomic first; // on the first device that it ran on
+  struct work *_Atomic first; // the row for the first device that the kernel ran on
 };
 
-// NULL if it is not known yet: then look it up, and pass it to kernel_row_keep.
+// NULL if the row is not known yet: then look it up, and pass it to kernel_row_keep.
 static inline struct work *kernel_row(struct kernel_rows *rows, struct thread *thread,
                                       const struct device *device) {
   struct work *first = atomic_load_explicit(&rows->first, memory_order_acquire);

@@ -1,4 +1,4 @@
-// Where the two ends of a copy are, and what that makes of the copy.
+// Where the source and destination of a copy are, and so what kind of copy it is.
 #pragma once
 
 #include "preload/record/commands.h"
@@ -10,18 +10,19 @@ struct location {
   struct device *device; // whose memory it is, if known
 };
 
-// Shared memory counts as its device's: that is where a copy finds or leaves it.
+// Shared memory counts as device memory, since that is where a copy finds or leaves it.
 static inline struct location location_of(const struct memory *memory) {
   if (memory->kind == MEMORY_HOST) return (struct location){.readable = true};
   return (struct location){.on_device = true, .device = memory->device};
 }
 
-// Of what no driver knows: an address is the program's own memory, and a handle is on a device.
+// For memory that no driver knows: an address is taken as host memory, a handle as device memory.
 static inline struct location location_of_unknown(struct memory_key key) {
   return (struct location){!key.is_address, .pageable = key.is_address, .readable = key.is_address};
 }
 
-// From the recorded allocations alone. An API that can ask its driver too uses the two above.
+// Uses the recorded allocations alone. An API that can also ask its driver calls location_of and
+// location_of_unknown itself.
 static inline struct location location_find(const struct api *api, struct memory_key key) {
   struct memory memory;
   return allocation_find(api, key, &memory) ? location_of(&memory) : location_of_unknown(key);

@@ -10,16 +10,17 @@
 enum {
   POLL_PERIOD_MS = 50,
   BATCH = 128,
-  // Past this many, untimed commands of one work share an entry, and finish with the latest.
+  // Beyond this many, untimed commands of one work share an entry, and count as finished when the
+  // latest of them has.
   UNTIMED_KEPT_APART = 256,
-  // Commands that cannot be asked about, which a collection on the program's thread passes over.
+  // A collection on the program's thread skips at most this many commands that cannot be queried.
   MOST_SKIPPED = 256,
   // With more commands than this, the housekeeping thread asks even where that can block it.
   LARGE_BACKLOG = 4096,
 };
 
-// The queues that hold commands, and some that did: the housekeeping thread takes those off. One
-// that is taken off keeps its link, so that a reader standing on it goes on.
+// The queues that hold commands, and some emptied ones, which the housekeeping thread removes. A
+// removed queue keeps its link, so that a reader that has reached it can go on.
 static PER_PROCESS struct {
   struct lock lock;
   struct pending_queue *_Atomic first;
@@ -27,7 +28,7 @@ static PER_PROCESS struct {
 } busy;
 
 // One collection of one queue.
-struct pass {
+struct collection_pass {
   struct pending_queue *queue;
   uint64_t finished_below;
   uint64_t start_tick; // 0 if it is not charged to the budget
@@ -103,7 +104,7 @@ static void count_collected(struct pending_queue *queue, size_t count) {
   atomic_store_explicit(&queue->collected, collected + count, memory_order_release);
 }
 
-// Leaves only timed commands among those from `from` on.
+// Moves the untimed commands from index `from` on out of `held`, into `untimed`.
 OUT_OF_LINE static void set_untimed_apart(struct pending_queue *queue, size_t from) {
   struct pending_list *held = &queue->held;
   size_t kept = from;
@@ -136,7 +137,8 @@ static void take_incoming(struct pending_queue *queue) {
   if (UNLIKELY(untimed)) set_untimed_apart(queue, held->end - count);
 }
 
-// False also for a callback of the program's that the driver runs inside this thread's collection.
+// False if the queue is being collected and we may not wait, or if this very thread is collecting
+// it: the driver can run a callback of the program's inside a collection.
 static bool collect_begin(struct pending_queue *queue, bool may_wait) {
   void *self = &call_context;
   if (!lock_try(&queue->collect_lock)) {
@@ -154,8 +156,8 @@ static void collect_end(struct pending_queue *queue) {
   lock_drop(&queue->collect_lock);
 }
 
-static bool pass_begin(struct pass *pass, struct pending_queue *queue, bool may_wait) {
-  // Read first: a command that it covers may otherwise still be among the incoming.
+static bool pass_begin(struct collection_pass *pass, struct pending_queue *queue, bool may_wait) {
+  // Read this first, or a command that it covers could still be in `incoming`.
   pass->finished_below = queue->finished_below;
   if (!collect_begin(queue, may_wait)) return false;
   pass->queue = queue;
@@ -172,7 +174,7 @@ static bool pass_begin(struct pass *pass, struct pending_queue *queue, bool may_
   return pass->timers;
 }
 
-static void flush(struct pass *pass) {
+static void flush(struct collection_pass *pass) {
   if (pass->batched) completions_record(pass->batch, pass->batched);
   pass->batched = 0;
 }
@@ -191,7 +193,7 @@ OUT_OF_LINE static void finish_untimed(struct pending_queue *queue, uint64_t fir
   atomic_store_explicit(&queue->has_untimed, kept, memory_order_relaxed);
 }
 
-static void pass_end(struct pass *pass) {
+static void pass_end(struct collection_pass *pass) {
   struct pending_queue *queue = pass->queue;
   flush(pass);
   if (UNLIKELY(queue->untimed.end)) finish_untimed(queue, 0, pass->finished_below);
@@ -203,7 +205,7 @@ static void pass_end(struct pass *pass) {
   if (pass->start_tick) budget_charge(ticks_now() - pass->start_tick, pass->taken);
 }
 
-INLINED enum pending_state ask(struct pass *pass, const struct pending *command,
+INLINED enum pending_state ask(struct collection_pass *pass, const struct pending *command,
                                struct completion *completion) {
   struct pending_queue *queue = pass->queue;
   completion->submission = command->submission;
@@ -213,17 +215,18 @@ INLINED enum pending_state ask(struct pass *pass, const struct pending *command,
   return queue->source->read(queue, command, command->number < pass->finished_below, completion);
 }
 
-// Its completion is in the batch's next place.
-INLINED void take(struct pass *pass, const struct pending *command, enum pending_state state) {
+// The command's completion must already be in the batch's next slot.
+INLINED void take(struct collection_pass *pass, const struct pending *command,
+                  enum pending_state state) {
   if (pass->timers) pass->timers[pass->taken] = command->timer;
   pass->taken++;
   if (LIKELY(state == PENDING_FINISHED) && UNLIKELY(++pass->batched == pass->batch_room))
     flush(pass);
 }
 
-// On an in-order queue a finished command vouches for those that were passed over, up to `past`.
-// They are recorded before it, which keeps the order. Returns the end of those that still remain.
-OUT_OF_LINE static size_t catch_up(struct pass *pass, size_t past) {
+// On an in-order queue, a finished command proves that those skipped before it, up to `past`, have
+// finished too. They are recorded first, to keep the order. Returns the end of those that remain.
+OUT_OF_LINE static size_t catch_up(struct collection_pass *pass, size_t past) {
   struct pending_list *held = &pass->queue->held;
   struct completion later = pass->batch[pass->batched];
   size_t kept = held->first;
@@ -238,8 +241,8 @@ OUT_OF_LINE static size_t catch_up(struct pass *pass, size_t past) {
   return kept;
 }
 
-// Goes on until the driver has called `most_running` commands unfinished.
-static void read_held(struct pass *pass, size_t most_running, size_t most_skipped) {
+// Stops once the driver has reported `most_running` commands as unfinished.
+static void read_held(struct collection_pass *pass, size_t most_running, size_t most_skipped) {
   struct pending_list *held = &pass->queue->held;
   bool in_order = pass->queue->in_order, passed_over = false;
   size_t at = held->first, kept = at;
@@ -265,7 +268,7 @@ static void read_held(struct pass *pass, size_t most_running, size_t most_skippe
 }
 
 // Where asking can block until later commands have run, the latest is the one to ask about.
-OUT_OF_LINE static bool take_latest(struct pass *pass) {
+OUT_OF_LINE static bool take_latest(struct collection_pass *pass) {
   struct pending_list *held = &pass->queue->held;
   if (!length_of(held)) return true;
   const struct pending *latest = &held->items[held->end - 1];
@@ -277,9 +280,9 @@ OUT_OF_LINE static bool take_latest(struct pass *pass) {
   return true;
 }
 
-// Devices start commands in order, so what follows a few unfinished ones has hardly run. Asking
-// about all would make each wait cost as much as the backlog. But a backlog may be stuck behind a
-// few commands that wait, so the number grows with it.
+// Devices start commands in order, so the commands after a few unfinished ones have hardly run.
+// Asking about all would make each wait cost as much as the backlog. But a backlog may be stuck
+// behind a few blocked commands, so the limit grows with the backlog.
 static size_t most_running_for(const struct pending_queue *queue, enum pending_occasion occasion) {
   size_t backlog = length_of(&queue->held);
   if (queue->in_order) return 1;
@@ -302,7 +305,7 @@ HOT_PATH OUT_OF_LINE void pending_collect(struct pending_queue *queue,
   if (occasion == PENDING_IN_PASSING && queue->source->may_poll && !queue->source->may_poll())
     return;
   bool may_wait = !may_block && (occasion == PENDING_AFTER_WAIT || occasion == PENDING_LAST_CHANCE);
-  struct pass pass;
+  struct collection_pass pass;
   if (!pass_begin(&pass, queue, may_wait)) return;
   size_t most_running = most_running_for(queue, occasion);
   if (UNLIKELY(may_block) && (is_brief || !take_latest(&pass)) &&
@@ -316,7 +319,7 @@ HOT_PATH OUT_OF_LINE void pending_collect(struct pending_queue *queue,
 }
 
 bool pending_collect_one(struct pending_queue *queue, uint64_t number, bool finished) {
-  struct pass pass;
+  struct collection_pass pass;
   if (is_empty(queue) || !pass_begin(&pass, queue, true)) return is_empty(queue);
   struct pending_list *held = &queue->held;
   if (finished && queue->in_order && number >= pass.finished_below)
@@ -343,7 +346,7 @@ bool pending_collect_one(struct pending_queue *queue, uint64_t number, bool fini
 }
 
 size_t pending_abandon(struct pending_queue *queue, uint64_t first, uint64_t last) {
-  struct pass pass;
+  struct collection_pass pass;
   if (!pending_count(queue) || !pass_begin(&pass, queue, true)) return 0;
   struct pending_list *held = &queue->held;
   size_t from = first_from(held, first), past = from;
@@ -422,7 +425,8 @@ static void take_off_if_empty(struct pending_queue *queue) {
   lock_drop(&queue->collect_lock);
 }
 
-// For a program that sits in its own code, or is stuck. One that collects by itself is left to it.
+// For a program that stays in its own code, or is stuck. Queues that the program has collected
+// lately are skipped.
 static void poll_busy_queues(void) {
   for (struct pending_queue *queue = busy.first; queue; queue = queue->next_busy) {
     if (atomic_exchange(&queue->collected_lately, false)) continue;

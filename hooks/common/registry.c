@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// It gets cache lines of its own, since each may have a thread of its own.
+// Each object gets its own cache lines, since each may be used by a different thread.
 static struct object *new_object(const struct registry *registry, size_t size) {
   size = (size + PROFILE_GRANULE - 1) / PROFILE_GRANULE * PROFILE_GRANULE;
   struct object *object = aligned_alloc(PROFILE_GRANULE, size);
@@ -31,7 +31,8 @@ static struct object *enter(struct registry *registry, struct object *object, co
 void *registry_add(struct registry *registry, const void *handle, size_t size) {
   if (!handle) return NULL;
   lock_take(&registry->lock);
-  // One is there already if its handle ended with a parent, without a call of its own.
+  // An object is already there if an earlier handle ended with its parent, without a call of its
+  // own.
   struct object *object = map_get(&registry->objects, (uintptr_t)handle);
   if (!object) {
     object = registry->free_list;
@@ -69,7 +70,7 @@ OUT_OF_LINE void *registry_look_up(struct registry *registry, const void *handle
   return object;
 }
 
-// The handle cache has two entries to a place, so two handles that collide still take no lock.
+// The handle cache has two entries to a set, so two handles that collide still take no lock.
 OUT_OF_LINE void *registry_find_uncached(struct registry *registry, struct thread *thread,
                                          const void *handle) {
   if (!handle) return NULL;

@@ -8,7 +8,7 @@
 
 // The first member of whatever a registry holds.
 struct object {
-  const void *_Atomic handle; // NULL once withdrawn
+  const void *_Atomic handle; // NULL once removed
   const struct registry *registry;
   struct object *next_free;
 };
@@ -22,8 +22,9 @@ struct registry {
 // An object for a new handle: zeroed, or as its last user left it. NULL if memory ran out.
 void *registry_add(struct registry *registry, const void *handle, size_t size);
 
-// Begin before the real call that destroys a handle, since the driver may give the address to
-// another thread at once. End after it, which puts the object back if the call failed.
+// Call registry_remove_begin before the real call that destroys a handle, since the driver may give
+// the address to another thread at once. Call registry_remove_end afterwards; it puts the object
+// back if the call failed.
 void *registry_remove_begin(struct registry *registry, const void *handle);
 void registry_remove_end(struct registry *registry, void *object, const void *handle,
                          bool destroyed);

@@ -7,10 +7,10 @@
 // Define it PER_PROCESS.
 struct stream_state {
   atomic_uint open_captures; // while this is 0, no stream need be asked whether it is capturing
-  // A profiler of the vendor's times every command, so that no events are needed.
+  // Set if a vendor's profiler times every command, so that no events are needed.
   atomic_bool profiled;
   atomic_bool launches_block; // as under CUDA_LAUNCH_BLOCKING
-  atomic_uint open_timers;    // between their two events, on the host
+  atomic_uint open_timers;    // timers whose first event has been recorded, but not their second
   struct shared_map capture_origins, contexts, graphs;
   struct pending_source timers;
 };
@@ -20,7 +20,7 @@ struct stream_state {
 struct stream_api {
   const struct api *api;
   struct stream_state *state;
-  void *per_thread_stream; // the handle that means another stream on each thread
+  void *per_thread_stream; // the handle that means a different stream on each thread
   int not_ready;           // the status for an event that has not happened yet
 
   int (*is_capturing)(void *stream, bool *capturing);
@@ -31,8 +31,8 @@ struct stream_api {
   // Optional. A number that changes when the context is reset; 0 if unknown.
   uint64_t (*context_id)(void *context);
 
-  // All of the calls below are made between these two, which keep them from spoiling a capture
-  // on any thread.
+  // All of the calls below are made between `enter` and `leave`, which keep them from
+  // spoiling a capture on any thread.
   uint64_t (*enter)(void);
   void (*leave)(uint64_t entered);
 

@@ -13,14 +13,14 @@ struct timer *timer_start(const struct stream_api *api, void *stream);
 bool timer_stop(struct timer *timer, const struct call *call, bool ran_in_call);
 void timer_discard(struct timer *timer);
 
-// Before and after the real call of any command, while another thread has a timer open. If that is
-// on the same stream, this command may fall between its events.
+// Call before and after the real call of any command while another thread has a timer open. If that
+// timer is on the same stream, this command may fall between its two events.
 void timers_note_intruder(const struct stream_api *api, void *stream);
 
-// Once it has stopped.
+// Call after timer_stop has succeeded.
 void timer_submit(struct timer *timer, const struct submission *submission);
 
-// After a wait of the program's.
+// Call after the program has waited for the device.
 void timers_after_wait(const struct stream_api *api);
 
 // Before the real call that may destroy a context's events; with NULL, those of any context.

@@ -66,7 +66,8 @@ static void domain_end(nvtxDomainHandle_t domain, nvtxRangeId_t id) {
   process_range_end(id);
 }
 
-// Given a domain, XLA annotates through NVTX instead of its own profiler, which then loses names.
+// Given its "TSL" domain, XLA annotates through NVTX instead of its own profiler, which then loses
+// names. So that domain is refused.
 static nvtxDomainHandle_t domain_create_narrow(const char *text) {
   if (text && !strcmp(text, "TSL")) return NULL;
   return (nvtxDomainHandle_t)message_intern(narrow(text));

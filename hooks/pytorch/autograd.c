@@ -1,5 +1,5 @@
-// The backward pass runs on threads of its own, with no Python on their stacks. Its work is given
-// to the forward line that made each node, and to the ranges of the thread that called backward().
+// The backward pass runs on its own threads, with no Python on their stacks. Its work is charged to
+// the forward line that made each node, and to the ranges of the thread that called backward().
 #include "hooks/pytorch/autograd.h"
 
 #include "hooks/pytorch/symbols.h"
@@ -14,7 +14,7 @@
 enum { NODE_LIMIT = 1 << 17, PASS_LIMIT = 64 };
 
 // One call of backward().
-struct pass {
+struct backward_pass {
   const void *task;
   struct thread *caller;
   struct range_scope *range;
@@ -24,10 +24,10 @@ struct pass {
 
 static PER_PROCESS struct {
   struct lock lock;
-  // Nothing tells us of a node's end, so the older half is forgotten when the newer is full.
+  // Nothing tells us when a node is freed, so `older_lines` is dropped when `lines` is full.
   struct map lines, older_lines;
   uint64_t latest_node;
-  struct pass passes[PASS_LIMIT];
+  struct backward_pass passes[PASS_LIMIT];
   struct autograd_totals totals;
 } graphs;
 
@@ -35,10 +35,12 @@ static struct thread *recording_thread(void) {
   return options.pools && store_is_open() ? thread_self() : NULL;
 }
 
-// With its class, since not every node that takes a freed one's address passes through here.
+// The key includes the node's vtable, since a node can reuse a freed node's address without our
+// seeing it.
 static uint64_t key_of(const void *node) { return hash_pair((uintptr_t)node, *(uintptr_t *)node); }
 
-// Both smart pointers that an Edge has held start with the node's address.
+// In the versions that we know, an Edge starts with a smart pointer that starts with the node's
+// address.
 static bool edge_starts_with_node(const void *const *edge) {
   static _Atomic enum { UNTESTED, YES, NO } answer;
   if (LIKELY(answer) || !*edge) return answer == YES && *edge;
@@ -82,8 +84,8 @@ INTERPOSE(void, compute_dependencies, COMPUTE_DEPENDENCIES, void *engine, void *
   if (thread) {
     int saved_errno = *thread_errno;
     const struct stack_origin *origin = stack_origin_of(thread);
-    struct pass pass = {task, thread, thread->range, stack_of_script(thread),
-                        origin && origin->stack};
+    struct backward_pass pass = {task, thread, thread->range, stack_of_script(thread),
+                                 origin && origin->stack};
     lock_take(&graphs.lock);
     graphs.passes[graphs.totals.backward_passes++ % PASS_LIMIT] = pass;
     lock_drop(&graphs.lock);
@@ -92,13 +94,15 @@ INTERPOSE(void, compute_dependencies, COMPUTE_DEPENDENCIES, void *engine, void *
   FORWARD(compute_dependencies, COMPUTE_DEPENDENCIES, engine, root, task, least_order);
 }
 
-// With the node's own line, if that is known. Zeroed if the pass is not.
-static struct pass pass_of(const void *task, const void *node) {
-  struct pass found = {0};
+// Returns the task's pass, with the node's own line if that is known. Zeroed if the pass is
+// unknown.
+static struct backward_pass pass_of(const void *task, const void *node) {
+  struct backward_pass found = {0};
   uint64_t key = key_of(node);
   lock_take(&graphs.lock);
   for (uint64_t age = 1; age <= PASS_LIMIT && !found.task; age++) {
-    const struct pass *pass = &graphs.passes[(graphs.totals.backward_passes - age) % PASS_LIMIT];
+    const struct backward_pass *pass =
+        &graphs.passes[(graphs.totals.backward_passes - age) % PASS_LIMIT];
     if (pass->task == task) found = *pass;
   }
   found.line = map_get(&graphs.lines, key) ?: map_get(&graphs.older_lines, key) ?: found.line;
@@ -106,12 +110,12 @@ static struct pass pass_of(const void *task, const void *node) {
   return found;
 }
 
-// An exception leaves the origin and the range behind. Only the engine's own threads are given
-// those, and there the next node replaces them.
+// An exception skips restoring the origin and the range. Both are set only on the engine's own
+// threads, where the next node replaces them.
 INTERPOSE(void, evaluate_function, EVALUATE_FUNCTION, void *engine, void *const *task, void *node,
           void *inputs, const void *queue) {
   struct thread *thread = recording_thread();
-  struct pass pass = thread ? pass_of(*task, node) : (struct pass){0};
+  struct backward_pass pass = thread ? pass_of(*task, node) : (struct backward_pass){0};
   bool is_helper = pass.task && pass.caller != thread;
   struct stack_origin *origin = is_helper || pass.is_nested ? stack_origin_of(thread) : NULL;
   struct stack_origin outer = origin && !is_helper ? *origin : (struct stack_origin){0};

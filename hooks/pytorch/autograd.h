@@ -2,7 +2,7 @@
 
 #include <stdint.h>
 
-// Running totals of this process. See struct profile_step_end for the last two.
+// Running totals of this process. struct profile_step_end explains the counts of nodes.
 struct autograd_totals {
   uint64_t backward_passes, nodes, replaced_nodes;
 };

@@ -13,7 +13,7 @@ struct search {
   struct symbol_table core, operators;
 };
 
-static int look_in(struct dl_phdr_info *module, size_t size, void *data) {
+static int search_module(struct dl_phdr_info *module, size_t size, void *data) {
   (void)size;
   struct search *search = data;
   search->loads = module->dlpi_adds;
@@ -44,12 +44,12 @@ static void examine(const struct symbol_table *core, const struct symbol_table *
                "steps and record_function are not recorded");
 }
 
-static void look_for_pytorch(void) {
+static void detect_pytorch(void) {
   static PER_PROCESS _Atomic uint64_t known_loads;
   static PER_PROCESS atomic_bool is_found;
   if (is_found) return;
   struct search search = {.known_loads = known_loads};
-  linker_each_module(look_in, &search);
+  linker_each_module(search_module, &search);
   if (search.core.table && search.operators.table) {
     operators_load(&search.operators);
     if (!atomic_exchange(&is_found, true)) examine(&search.core, &search.operators);
@@ -59,7 +59,7 @@ static void look_for_pytorch(void) {
 
 static profile_ref name_operator(void *const *addresses, size_t count) {
   if (!options.pools) return 0;
-  look_for_pytorch();
+  detect_pytorch();
   return operator_of_frames(addresses, count);
 }
 

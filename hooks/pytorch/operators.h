@@ -4,8 +4,8 @@
 #include "preload/route/symbols.h"
 #include "report/format/profile.h"
 
-// Given those of libtorch_cpu.so. Later calls do nothing.
+// `symbols` are those of libtorch_cpu.so. Later calls do nothing.
 void operators_load(const struct symbol_table *symbols);
 
-// A text, or 0. The return addresses are innermost first.
+// Returns the text record of the name, or 0. The return addresses are innermost first.
 profile_ref operator_of_frames(void *const *addresses, size_t count);

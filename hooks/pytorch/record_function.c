@@ -13,8 +13,8 @@
 
 #define STEP_PREFIX "Optimizer.step#"
 
-// C++ returns a smart pointer through memory. C does so for a struct of this size, and a returned
-// call is handed the caller's own memory, so the rest of the struct is never written.
+// C++ returns a smart pointer through memory. C does the same for a struct of this size, and
+// `return f()` passes the caller's memory straight on, so the rest of the struct is never written.
 struct in_memory {
   void *words[3];
 };
@@ -29,7 +29,7 @@ static PER_THREAD struct {
 
 // Under either ABI, a std::string starts with the address of its characters.
 static void enter(const char *const *name) {
-  // If the last one is still unbound, this PyTorch constructs them another way.
+  // If the previous range is still unbound, this PyTorch constructs RecordFunctions in another way.
   if (!process_is_traced() || !options.pools || here.is_entering) return;
   here.is_entering = true;
   if (!here.step && !strncmp(*name, STEP_PREFIX, strlen(STEP_PREFIX))) here.step = &unbound;

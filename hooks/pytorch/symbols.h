@@ -1,6 +1,6 @@
-// The C++ functions of PyTorch that we stand in front of. Its libraries call them through the
-// dynamic linker. A mangled name holds the parameters' types, so a function whose parameters have
-// changed is another symbol: it is not interposed, and never called the old way.
+// The C++ functions of PyTorch that we interpose. Its libraries call them through the dynamic
+// linker. A mangled name holds the parameters' types, so a function whose parameters have changed
+// is another symbol: it is not interposed, and never called the old way.
 #pragma once
 
 #include "hooks/common/interpose.h"

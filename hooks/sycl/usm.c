@@ -18,7 +18,7 @@ static const struct pool_kind usm = {
     .flags = POOL_FREED_BY_HAND,
 };
 
-// On OpenCL each block is an allocation of the driver's, and is in the books already.
+// On OpenCL each block is a driver allocation, which is counted already.
 static bool is_from_a_pool(void *address, struct memory *around) {
   API_FOR_EACH (api)
     if (!strcmp((*api)->name, "level_zero"))
