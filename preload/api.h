@@ -26,8 +26,8 @@ struct api {
   enum outcome (*outcome)(const struct function *function, int status);
   const char *(*error_name)(const struct function *function, int status); // may return NULL
 
-  // Optional, as a pair. Whether a symbol with no wrapper seems to do work that should be counted,
-  // and the gap for one that dlsym has found.
+  // Optional, as a pair. The first says whether a symbol with no wrapper seems to do work that
+  // should be counted; the second records the gap when dlsym has found such a symbol.
   bool (*would_count)(const char *symbol);
   void (*missed)(const char *symbol);
 

@@ -86,7 +86,7 @@ static void note_jump(void *unused) {
 }
 
 void clock_stamp(struct profile_header *header) {
-  // Its holder may be this very thread, if a signal handler has called exit.
+  // The lock's holder may be this very thread, if a signal handler has called exit.
   if (!lock_try(&lock) && !lock_take_until(&lock, deadline_in_ms(LOCK_TIMEOUT_MS))) return;
   bool jumped = compare_clocks();
   if (header && !header->start_tick) {
@@ -101,7 +101,7 @@ void clock_stamp(struct profile_header *header) {
   if (jumped) with_stack_room(note_jump, NULL);
 }
 
-SLOW_PATH static void mend_call(uint64_t *start, uint64_t *ticks) {
+SLOW_PATH static void correct_call(uint64_t *start, uint64_t *ticks) {
   clock_stamp(NULL);
   uint64_t now = ticks_now();
   if (*start > now || *start < unix_start.tick) *start = now;
@@ -112,7 +112,8 @@ void clock_check_call(uint64_t *start, uint64_t *ticks) {
   enum { TRUSTED_MS = 1000 };
   uint64_t since_compared = *start + *ticks - __atomic_load_n(&compared_tick, __ATOMIC_RELAXED);
   uint64_t trusted = ticks_in_ms(TRUSTED_MS);
-  if (UNLIKELY(*ticks > trusted || since_compared + trusted > 2 * trusted)) mend_call(start, ticks);
+  if (UNLIKELY(*ticks > trusted || since_compared + trusted > 2 * trusted))
+    correct_call(start, ticks);
 }
 
 uint64_t ticks_in_ms(unsigned milliseconds) {

@@ -11,9 +11,9 @@ void clock_start(void);
 // the counter has jumped, as when a process is restored on another machine, it corrects that.
 void clock_stamp(struct profile_header *header);
 
-// For a call that took long, or seemed to: one that spans a jump of the counter is given a time
-// that can be true.
+// Checks a call that seems to have taken long. If the counter jumped during the call, its times are
+// replaced with plausible ones.
 void clock_check_call(uint64_t *start, uint64_t *ticks);
 
-// Rough, for periods. Good once a profile is open.
+// Approximate, which is enough for periods. Valid once a profile is open.
 uint64_t ticks_in_ms(unsigned milliseconds);

@@ -8,10 +8,10 @@
 // Reads `options` and the rest, while the environment is still the one that the process was given.
 void environment_read(void);
 
-// One line for each bad option, the first time that it is called.
+// Warns of each bad option in one line. Later calls do nothing.
 void environment_warn_once(void);
 
-// Absolute, so that a later chdir does not move it. NULL if it cannot be told.
+// The directory for profiles: absolute, so that a later chdir does not move it. NULL if unknown.
 const char *environment_directory(void);
 
 // The arguments, separated by spaces and cut to `limit` bytes. Free it. NULL if they cannot be

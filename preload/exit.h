@@ -3,8 +3,8 @@
 
 #include "preload/api.h"
 
-// At load. A handler registered this early runs after every destructor, so what libraries free in
-// theirs is not taken for a leak.
+// Call at load. A handler registered this early runs after every destructor, so memory that
+// libraries free in their destructors is not taken for a leak.
 void exit_watch_process(void);
 
 // After an API's first submission. A handler registered this late runs before the driver's own

@@ -10,20 +10,20 @@
 // It shares the program's descriptors, so it must open no file.
 void housekeeping_add(void (*task)(void), unsigned period_ms);
 
-// The same on a thread that nothing holds up, for tasks that never block. It has descriptors of its
-// own, so no standard error and no driver. Open and close them with syscall(), unseen by
-// sanitizers. They are gone if thread_id() has changed.
+// The same, on a thread that runs only tasks that never block. That thread has its own descriptor
+// table, so a task cannot use standard error or a driver. Open and close descriptors with
+// syscall(), which sanitizers do not see. They are gone if thread_id() has changed.
 void housekeeping_add_isolated(void (*task)(void), unsigned period_ms);
 
-// Runs `task` once, after `delay_ms`, on a thread that may wait for a filesystem. It too has
-// descriptors of its own, and goes on during exit. False if there can be no such thread.
+// Runs `task` once, after `delay_ms`, on a thread that may wait for a filesystem. That thread also
+// has its own descriptor table, and keeps running during exit. False if it cannot be started.
 bool housekeeping_schedule_io(void (*task)(void), unsigned delay_ms);
 
 // At exit. Returns once no periodic task is running, or after a short wait for one that is stuck.
 void housekeeping_stop(void);
 
-// Around a call that needs the process to have no other thread. The first is false, and the second
-// not needed, if there was none of ours.
+// Bracket a call that needs a single-threaded process. If we had no thread,
+// housekeeping_end_threads returns false and there is nothing to restart.
 bool housekeeping_end_threads(void);
 void housekeeping_restart_threads(void);
 

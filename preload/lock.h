@@ -23,8 +23,8 @@ extern void tsan_release(void *address) __asm__("__tsan_release")
 
 static inline bool is_under_tsan(void) { return __builtin_expect(tsan_acquire != 0, 0); }
 
-// These tell ThreadSanitizer that what one thread did before the first precedes what another does
-// after the second. For memory that is handed over through an atomic variable.
+// Tell ThreadSanitizer that what one thread did before annotate_release happens before what another
+// does after annotate_acquire. For memory that is handed over through an atomic variable.
 static inline void annotate_release(void *address) {
   if (is_under_tsan()) tsan_release(address);
 }

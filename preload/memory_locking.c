@@ -1,5 +1,5 @@
 // mlockall fails if all of a process's mappings together exceed its limit, often only 8 MiB. Where
-// ours are what took it past, the program's are locked one by one instead.
+// our mappings are what exceeds it, the program's mappings are locked one by one instead.
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,28 +12,28 @@
 #include "preload/route/linker.h"
 #include "preload/store/segments.h"
 
-struct stretch {
+struct address_range {
   uintptr_t start, end;
 };
 
 // The rest of a mapping that starts with the library or the profile. Mappings can have merged.
-static struct stretch without_ours(struct stretch mapping) {
+static struct address_range without_ours(struct address_range mapping) {
   enum { SMALLEST_PAGE = 4096 };
   while (mapping.start < mapping.end && linker_is_ours((void *)mapping.start))
     mapping.start += SMALLEST_PAGE;
   for (size_t i = 0; i < segments.count; i++)
     if (mapping.start == (uintptr_t)segments.each[i].base) mapping.start += segments.each[i].size;
-  return mapping.start < mapping.end ? mapping : (struct stretch){0};
+  return mapping.start < mapping.end ? mapping : (struct address_range){0};
 }
 
-// Returns their size, or SIZE_MAX if they cannot be listed.
+// Returns the total size of the program's mappings, or SIZE_MAX if they cannot be listed.
 static size_t visit_programs_mappings(bool locks, int flags) {
   FILE *maps = fopen("/proc/self/maps", "re");
   if (!maps) return SIZE_MAX;
   size_t total = 0, room = 0;
   char *line = NULL, *dash;
   while (getline(&line, &room, maps) > 0) {
-    struct stretch mapping = {.start = strtoumax(line, &dash, 16)};
+    struct address_range mapping = {.start = strtoumax(line, &dash, 16)};
     mapping.end = strtoumax(dash + 1, NULL, 16);
     mapping = without_ours(mapping);
     total += mapping.end - mapping.start;

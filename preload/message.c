@@ -49,7 +49,7 @@ static void write_without_signals(const char *text) {
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-// Of a pipe, poll promises room for only one page.
+// For a pipe, poll promises room for only one page.
 static bool has_room_for(size_t length) {
   enum { TIMEOUT_MS = 1000 }; // with a reader that has stopped
   int capacity = fcntl(STDERR_FILENO, F_GETPIPE_SZ), queued = 0;

@@ -1,5 +1,5 @@
 // A process cannot enter a user, mount or time namespace while it has a second thread. Where that
-// may be why a call failed, it is tried again without ours.
+// may be why a call failed, the call is tried again with our threads ended.
 
 #include <errno.h>
 #include <sched.h>

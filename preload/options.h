@@ -31,7 +31,7 @@ struct option_row {
   const char *default_text;
   const char *expected; // for the message about a bad value
   const char *help;
-  bool (*parse)(const char *value, struct options *options); // false changes nothing
+  bool (*parse)(const char *value, struct options *options); // on failure, changes nothing
 };
 
 extern const struct option_row option_rows[];

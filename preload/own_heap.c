@@ -25,9 +25,9 @@ void libc_free(void *memory) __asm__("__real_free");
 enum { HEAP_BITS = 19, SMALLEST_BITS = 4, DEFERRED_LIMIT = 64 };
 
 // Its bytes follow it.
-struct block {
-  struct block *next_free;
-  size_t bits; // of its size
+struct heap_block {
+  struct heap_block *next_free;
+  size_t bits; // log2 of its size
 };
 
 static char heap[1 << HEAP_BITS] __attribute__((aligned(16)));
@@ -35,8 +35,8 @@ static size_t heap_used;
 
 static PER_PROCESS struct {
   struct lock lock;
-  struct block *free_blocks[HEAP_BITS];
-  void *deferred[DEFERRED_LIMIT]; // glibc's, for one of the program's threads to free
+  struct heap_block *free_blocks[HEAP_BITS];
+  void *deferred[DEFERRED_LIMIT]; // glibc's blocks, left for a thread of the program's to free
   atomic_size_t deferred_count;
 } lists;
 
@@ -44,18 +44,18 @@ static bool is_in_heap(const void *memory) {
   return (uintptr_t)memory - (uintptr_t)heap < sizeof heap;
 }
 
-// NULL if it is for glibc to serve.
+// NULL if glibc should serve the request.
 static void *take_block(size_t size) {
   if (!own_thread_is_current() || size > sizeof heap / 4) return NULL;
   size_t bits = SMALLEST_BITS;
   while ((size_t)1 << bits < size) bits++;
-  size_t needed = sizeof(struct block) + ((size_t)1 << bits);
+  size_t needed = sizeof(struct heap_block) + ((size_t)1 << bits);
   lock_take(&lists.lock);
-  struct block *block = lists.free_blocks[bits];
+  struct heap_block *block = lists.free_blocks[bits];
   if (block) {
     lists.free_blocks[bits] = block->next_free;
   } else if (heap_used + needed <= sizeof heap) {
-    block = (struct block *)(heap + heap_used);
+    block = (struct heap_block *)(heap + heap_used);
     block->bits = bits;
     heap_used += needed;
   }
@@ -79,7 +79,7 @@ char *heap_strdup(const char *text) {
 void *heap_realloc(void *memory, size_t size) {
   if (!memory) return heap_malloc(size);
   if (!is_in_heap(memory)) return libc_realloc(memory, size);
-  size_t room = (size_t)1 << ((struct block *)memory - 1)->bits;
+  size_t room = (size_t)1 << ((struct heap_block *)memory - 1)->bits;
   void *larger = size <= room ? memory : heap_malloc(size);
   if (!larger || larger == memory) return larger;
   memcpy(larger, memory, room);
@@ -95,7 +95,7 @@ SLOW_PATH static void free_with_lists(void *memory) {
   void *earlier = NULL;
   lock_take(&lists.lock);
   if (is_in_heap(memory)) {
-    struct block *block = (struct block *)memory - 1;
+    struct heap_block *block = (struct heap_block *)memory - 1;
     block->next_free = lists.free_blocks[block->bits];
     lists.free_blocks[block->bits] = block;
     memory = NULL;

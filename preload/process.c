@@ -30,7 +30,7 @@ struct wiped_in_child {
   struct lock resetting;
 };
 
-// Until there is a page for it, or if there can be none.
+// Used until the wipe-on-fork page exists, or if there can be none.
 static struct wiped_in_child never_wiped = {.mark = 1};
 static struct wiped_in_child *wiped = &never_wiped;
 const _Atomic uint32_t *process_mark = &never_wiped.mark;

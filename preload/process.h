@@ -14,8 +14,8 @@
 // Thread-local storage that costs no call to reach. It is scarce: keep to a few words.
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
 
-// A function that every launch, copy or allocation runs: all that it calls is inlined into it, but
-// for the functions marked as below.
+// Marks a function that every launch, copy or allocation runs. All that it calls is inlined into
+// it, except functions marked SLOW_PATH or OUT_OF_LINE.
 #define HOT_PATH __attribute__((flatten))
 #define INLINED static inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
@@ -40,8 +40,8 @@ bool process_is_traced(void);
 // Points into a page that the kernel zeroes in every child.
 extern const _Atomic uint32_t *process_mark __attribute__((visibility("hidden")));
 
-// False in a child made by _Fork or clone, which run no fork handlers, while our state is still its
-// parent's. process_is_traced starts such a child afresh.
+// False in a child made by _Fork or clone, which run no fork handlers, for as long as our state is
+// still the parent's. process_is_traced resets the state in such a child.
 static inline bool process_is_current(void) {
   return atomic_load_explicit(process_mark, memory_order_relaxed);
 }

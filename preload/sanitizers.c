@@ -11,7 +11,7 @@ EXPORTED BEFORE_SANITIZERS const char *asan_default_options(void) {
   return "verify_asan_link_order=0";
 }
 
-// It sees our calls to libc, but not the atomic instructions that order them.
+// ThreadSanitizer sees our calls to libc, but not the atomic instructions that order them.
 EXPORTED BEFORE_SANITIZERS const char *tsan_default_suppressions(void) {
 #ifdef __SANITIZE_THREAD__
   return "";

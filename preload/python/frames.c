@@ -49,8 +49,8 @@ static const char *code_of(const struct python_layout *layout, const void *frame
   return (const char *)(FIELD(uintptr_t, frame, layout->frame.code) & ~(uintptr_t)REFERENCE_TAGS);
 }
 
-static const struct place *place_of_frame(const struct python *python, const void *frame,
-                                          struct place_cache *places) {
+static const struct python_place *place_of_frame(const struct python *python, const void *frame,
+                                                 struct place_cache *places) {
   const struct python_layout *layout = &python->layout;
   const char *code = code_of(layout, frame);
   if (!code || FIELD(void *, code, OBJECT_TYPE) != python->code_type) return NULL;
@@ -94,7 +94,7 @@ uint64_t python_frames_read(const struct python *python, struct python_frames *f
       loop++;
       continue;
     }
-    const struct place *place = place_of_frame(python, frame, &frames->places);
+    const struct python_place *place = place_of_frame(python, frame, &frames->places);
     if (place)
       hash = keep(frames, (struct python_frame){place, code_of(layout, frame), loop}, hash);
     loop += is_entry(layout, frame);
@@ -104,7 +104,7 @@ uint64_t python_frames_read(const struct python *python, struct python_frames *f
   return hash;
 }
 
-// Of the addresses of the instructions that the innermost `depth` frames are at.
+// A hash of the instruction addresses of the innermost `depth` frames.
 INLINED uint64_t fingerprint_of(const struct python_layout *layout, const void *frame,
                                 size_t depth) {
   enum { AHEAD = 768 };
@@ -116,7 +116,8 @@ INLINED uint64_t fingerprint_of(const struct python_layout *layout, const void *
       sum = hash_pair(sum + FIELD(int, frame, instruction), (uintptr_t)code_of(layout, frame));
   else
     for (; frame && depth--; frame = FIELD(void *, frame, previous)) {
-      // Callers' frames lie just below, and each would be a miss that waits for the one before.
+      // Callers' frames lie just below. Without this, each would be a cache miss that waits for the
+      // last.
       __builtin_prefetch((const void *)((uintptr_t)frame - AHEAD));
       __builtin_prefetch((const void *)((uintptr_t)frame - AHEAD - 64));
       sum = sum * odd + FIELD(uintptr_t, frame, instruction);
@@ -140,7 +141,7 @@ static bool choose_checks(const struct python_frames *frames, struct python_chai
   bool has_lead = false;
   for (const struct python_frame *each = frames->frame; each < frames->frame + frames->count;
        each++) {
-    const struct place *place = each->place;
+    const struct python_place *place = each->place;
     if (place == &place_left_out || place->is_installed || (has_lead && !place->is_top_level))
       continue;
     if (count == PYTHON_CHAIN_CHECKS) return false;
@@ -167,8 +168,9 @@ OUT_OF_LINE static void read_chain(const struct python *python, struct python_fr
 }
 
 // Frames at the same addresses as before are the same lines, unless code was freed and other code
-// took its place. That is ruled out each time for the line that a report leads with, and for the
-// top-level code of a script or a cell. The other callers are read again ever more rarely.
+// took its place. We check for that on every use, but only for the line that a report leads with
+// and for the top-level code of a script or a cell. The other callers are read again ever more
+// rarely.
 static bool is_trusted(const struct python *python, const struct python_frames *frames,
                        const struct python_chain *chain) {
   if (!chain->skips || chain->evictions != (uint32_t)frames->places.evictions) return false;
@@ -183,7 +185,7 @@ struct python_key python_frames_key(const struct python *python, struct python_f
   const struct python_chain *shared = frames->shared;
   frames->shared = NULL;
   const void *thread = python->thread_state();
-  // A thread that slept through the shutdown finds its state gone, and needs the gap too.
+  // A thread that slept through Python's shutdown finds its state gone; record the gap for it too.
   if (UNLIKELY(!thread) && frames->thread) is_abandoned(python, frames->thread);
   const void *frame = thread ? innermost_frame(python, thread) : NULL;
   if (!frame) return (struct python_key){0};

@@ -57,7 +57,7 @@ static bool locate_loop(struct python *python, const void *loop) {
   return true;
 }
 
-// Returns what kind of build it is, if one that cannot be read.
+// If this build of Python cannot be read, returns what kind of build it is.
 static const char *describe(struct python *python, const struct link_map *module) {
   const struct python_published *runtime = find(module, "_PyRuntime");
   const void *loop = find(module, LOOP);
@@ -118,7 +118,7 @@ void python_detect(void) {
   if (presence.copies > 1)
     GAP_RECORD_ONCE(UNSUPPORTED, "the process holds several copies of Python, and stacks have the "
                                  "Python frames of one at most");
-  // Noted only afterwards: a thread that races with this one must not go on without the answer.
+  // `examined` is set only afterwards, so that a racing thread does not go on without the answer.
   if (presence.copies && !python_hosted && presence.address != examined) {
     examine(linker_module_at(presence.address));
     examined = presence.address;

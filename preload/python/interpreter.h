@@ -10,7 +10,7 @@ struct python {
   const void *const *finalizing;     // the state of the thread that shuts Python down, or NULL
   const void *code_type;
   uintptr_t loop_start, loop_size; // of the evaluation loop's main part
-  bool shares_module;              // it is linked into a module that has code of its own
+  bool shares_module;              // Python is linked into a module that has other code too
 };
 
 static inline bool python_loop_holds(const struct python *python, const void *return_address) {
@@ -20,6 +20,6 @@ static inline bool python_loop_holds(const struct python *python, const void *re
 // NULL until one is found whose frames can be read. It then stays loaded.
 extern const struct python *_Atomic python_hosted;
 
-// Looks for one, if modules were loaded since the last call, and records a gap for one that cannot
-// be read. Hold no lock: this may call the dynamic loader.
+// Looks for a CPython if modules were loaded since the last call, and records a gap if its frames
+// cannot be read. Hold no lock: this may call the dynamic loader.
 void python_detect(void);

@@ -4,10 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// How the frames that one native call of the evaluation loop runs are told from those of the next.
+// How to tell where the frames of one native call of the evaluation loop end and the next call's
+// begin.
 enum python_entry {
-  ENTRY_EVERY_FRAME, // each has a call of its own, and keeps an index rather than a pointer
-  ENTRY_FLAG,        // the first one is flagged
+  ENTRY_EVERY_FRAME, // each frame has its own call, and keeps an index rather than a pointer
+  ENTRY_FLAG,        // the call's first frame is flagged
   ENTRY_SHIM,        // a frame that runs no code comes before the first
 };
 
@@ -16,10 +17,10 @@ struct python_layout {
   unsigned minor_version;
   enum python_entry entry;
   bool has_column_tables; // the format of line tables
-  uint16_t finalizing;    // in the runtime's state; 0 where that says so itself
+  uint16_t finalizing;    // in the runtime's state; 0 where the runtime publishes this offset
   struct {
     uint16_t frame;
-    bool has_cframe; // `frame` then leads to one, which holds the frame
+    bool has_cframe; // `frame` then points to a _PyCFrame, which points to the frame
     uint16_t cframe_frame;
     uint16_t owner; // its pthread_t
   } thread;

@@ -14,7 +14,7 @@ struct line_table {
 
 struct table_answer {
   uint32_t line;     // 0 if the instruction has none
-  size_t bytes_read; // the answer depends on no later ones
+  size_t bytes_read; // the answer depends on no later bytes of the table
 };
 
 struct table_answer line_table_find(struct line_table table, size_t instruction);

@@ -1,6 +1,6 @@
-// A freed code object's address is soon another's, and so are those of its names and its line
-// table, and nothing tells us. So a remembered place holds a copy of every byte that it was worked
-// out from, and is used only while the code object still has those.
+// A freed code object's address is soon reused, as are the addresses of its names and its line
+// table, and nothing tells us. So a cached place holds a copy of every byte that it was worked out
+// from, and is used only while the code object still has the same bytes.
 
 #include "preload/python/places.h"
 
@@ -22,13 +22,13 @@ struct origin {
 };
 
 struct known_place {
-  struct place place;
+  struct python_place place;
   uint64_t checked_in_walk;
   struct origin origin; // points into `copies`; the table ends where the line was found
   char copies[];
 };
 
-const struct place place_left_out = {.identity = 1, .function = "..."};
+const struct python_place place_left_out = {.identity = 1, .function = "..."};
 
 static PER_PROCESS struct {
   struct lock lock;
@@ -44,7 +44,7 @@ static struct origin origin_of(const struct python_layout *layout, const void *c
                           layout->has_column_tables}};
 }
 
-bool place_is_current(const struct place *place, const struct python_layout *layout,
+bool place_is_current(const struct python_place *place, const struct python_layout *layout,
                       const void *code) {
   const struct known_place *known = (const struct known_place *)place;
   const struct origin *then = &known->origin;
@@ -85,7 +85,7 @@ static struct known_place *work_out(struct place_cache *cache, struct origin ori
   origin.file.bytes = copy_to(&end, origin.file.bytes, origin.file.size);
   origin.table.bytes = copy_to(&end, origin.table.bytes, origin.table.size);
   known->origin = origin;
-  struct place *place = &known->place;
+  struct python_place *place = &known->place;
   place->function = encode_to(&end, origin.function);
   place->file = encode_to(&end, origin.file);
   place->line = answer.line;
@@ -109,8 +109,8 @@ OUT_OF_LINE static struct known_place *remember(struct place_cache *cache,
   return NULL;
 }
 
-const struct place *place_of(struct place_cache *cache, const struct python_layout *layout,
-                             const void *code, size_t instruction) {
+const struct python_place *place_of(struct place_cache *cache, const struct python_layout *layout,
+                                    const void *code, size_t instruction) {
   uint64_t key = hash_pair((uintptr_t)code, instruction);
   struct known_place *known = map_get(&cache->by_instruction, key);
   bool is_current = known && (known->checked_in_walk == cache->walk ||
@@ -130,7 +130,7 @@ void places_begin_walk(struct place_cache *cache) {
   cache->evictions++;
 }
 
-struct profile_frame place_store(const struct place *place) {
+struct profile_frame place_store(const struct python_place *place) {
   uint64_t key = hash_text(place->function, place->file ? hash_text(place->file, 0) : 0);
   lock_take(&scripts.lock);
   void *record = map_get(&scripts.by_names, key);

@@ -5,11 +5,12 @@
 #include "report/format/profile.h"
 #include "report/support/map.h"
 
-struct place {
-  uint64_t identity; // of the next three, so equal for equal lines of different code objects
+struct python_place {
+  // A hash of function, file and line: the same for equal lines of different code objects.
+  uint64_t identity;
   const char *function, *file;
   uint32_t line;
-  bool is_installed; // rather than the user's own
+  bool is_installed; // installed code, rather than the user's own
   bool is_top_level; // of a module or a notebook's cell, whose code is freed once it has run
 };
 
@@ -25,15 +26,16 @@ struct place_cache {
 void places_begin_walk(struct place_cache *cache);
 
 // NULL if memory ran out.
-const struct place *place_of(struct place_cache *cache, const struct python_layout *layout,
-                             const void *code, size_t instruction);
+const struct python_place *place_of(struct place_cache *cache, const struct python_layout *layout,
+                                    const void *code, size_t instruction);
 
-// Whether `code`, which is at the address that the place was found for, still gives that place.
-bool place_is_current(const struct place *place, const struct python_layout *layout,
+// Whether the code object at `code`, the address for which `place` was found, still gives that
+// place.
+bool place_is_current(const struct python_place *place, const struct python_layout *layout,
                       const void *code);
 
-// Puts its names in the profile.
-struct profile_frame place_store(const struct place *place);
+// Stores the place's names in the profile.
+struct profile_frame place_store(const struct python_place *place);
 
 // Stands for frames that are not kept.
-extern const struct place place_left_out;
+extern const struct python_place place_left_out;

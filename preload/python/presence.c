@@ -13,7 +13,7 @@ static const ElfW(Sym) * find(const struct symbol_table *symbols, const char *na
   return symbol_table_find(symbols, &wanted);
 }
 
-static int look_in(struct dl_phdr_info *module, size_t size, void *data) {
+static int search_module(struct dl_phdr_info *module, size_t size, void *data) {
   (void)size;
   struct search *search = data;
   search->found.loads = module->dlpi_adds;
@@ -27,6 +27,6 @@ static int look_in(struct dl_phdr_info *module, size_t size, void *data) {
 
 struct python_presence python_presence(uint64_t known_loads) {
   struct search search = {.known_loads = known_loads};
-  linker_each_module(look_in, &search);
+  linker_each_module(search_module, &search);
   return search.found;
 }

@@ -1,5 +1,5 @@
-// Tells whether Python is loaded without the loader's main lock. A constructor holds that, and may
-// be waiting for the calling thread.
+// Tells whether Python is loaded, without taking the loader's main lock: a running constructor
+// holds that lock, and may be waiting for the calling thread.
 #pragma once
 
 #include <stdint.h>
@@ -10,5 +10,5 @@ struct python_presence {
   const void *address; // in the first copy
 };
 
-// Finds nothing if no module has been loaded since an answer with `known_loads`.
+// Finds nothing if `known_loads`, the `loads` of an earlier answer, is still current.
 struct python_presence python_presence(uint64_t known_loads);

@@ -1,4 +1,4 @@
-// Reads Python's strings where they lie.
+// Reads Python's strings in place.
 #pragma once
 
 #include <string.h>
@@ -8,8 +8,8 @@
 struct python_string {
   const void *bytes;
   size_t length;   // in characters, of the whole string
-  uint16_t size;   // in bytes, of as much as is used
-  uint16_t offset; // of the bytes in their object; 0 if they are apart, as in a subclass's instance
+  uint16_t size;   // in bytes, of the part that is used
+  uint16_t offset; // of the bytes in their object; 0 if stored separately, as for a subclass
   uint8_t form;    // the bits of its state that say how it is laid out
 };
 
@@ -33,6 +33,6 @@ static inline bool python_string_equals(const struct python_layout *layout, cons
 
 static inline size_t python_string_room(struct python_string string) { return 2 * string.size + 1; }
 
-// Writes it as UTF-8 with a final 0, and returns the end. A path that was not UTF-8 gets its own
-// bytes back.
+// Writes the string as UTF-8 with a final 0, and returns the end. A path that was not UTF-8 gets
+// its original bytes back.
 char *python_string_encode(struct python_string string, char *text);

@@ -6,8 +6,8 @@
 #include "preload/processor.h"
 #include "preload/stack/modules.h"
 
-// The compiler moves the loop's rare paths to a part that has no symbol, so its caller is asked
-// too.
+// The compiler moves the loop's rare paths to code that has no symbol, so we also check whether the
+// frame's caller called the loop.
 static bool is_loop(const struct python *python, profile_ref module, struct native_frames native,
                     size_t i) {
   if (python_loop_holds(python, native.addresses[i])) return true;
@@ -21,7 +21,7 @@ static bool is_in_exported_python_function(const char *return_address) {
          !strncmp(info.dli_sname + (*info.dli_sname == '_'), "Py", 2);
 }
 
-// The last loop that was unwound also gets the frames of those that were not.
+// The outermost loop that was unwound also gets the Python frames of the loops beyond it.
 static size_t last_loop(const struct python *python, profile_ref module,
                         struct native_frames native) {
   for (size_t i = native.count; i--;)

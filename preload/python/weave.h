@@ -9,7 +9,7 @@ struct native_frames {
   size_t count;
 };
 
-// `woven` needs room for both kinds. Returns how many it holds. Hold no lock: this may call the
-// dynamic loader.
+// `woven` needs room for the Python and the native frames together. Returns how many frames it then
+// holds. Hold no lock: this may call the dynamic loader.
 size_t python_weave(const struct python *python, const struct python_frames *frames,
                     struct native_frames native, struct profile_frame *woven);

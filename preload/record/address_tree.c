@@ -15,7 +15,7 @@ static struct address_node **branch_towards(struct address_node *node, uint64_t 
 void address_tree_add(struct address_node **root, struct address_node *node) {
   uint64_t rank = priority(node);
   while (*root && priority(*root) > rank) root = branch_towards(*root, node->address);
-  // What hung here is split between the new node's two sides.
+  // The subtree that was here is split between the new node's two sides.
   struct address_node *rest = *root, **lower = &node->lower, **higher = &node->higher;
   while (rest) {
     struct address_node ***side = rest->address < node->address ? &lower : &higher;

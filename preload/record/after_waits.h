@@ -14,7 +14,7 @@ static inline bool has_open_wait(const struct thread *thread) {
   return thread->evidence && thread->evidence->wait.site;
 }
 
-// A download or a map. The waits on either side of it are for its result.
+// Call for a download or a map. The waits just before and after it are needed for its result.
 static inline void after_wait_read(const struct call *call) {
   struct thread_evidence *evidence = thread_evidence(call->thread);
   if (!evidence) return;

@@ -19,10 +19,10 @@
 struct allocation {
   struct address_node node; // its key, whether address or handle
   uint64_t bytes, padding, tick;
-  struct account *account; // NULL for a view
+  struct ledger_account *account; // NULL for a view
   struct device *device;
   const void *owner;
-  struct allocation *parent;                   // of a view; the next in the free list
+  struct allocation *parent;                   // a view's parent, or the next in the free list
   struct allocation *next_owned, **owned_link; // its place in its owner's list
   uint64_t offset_in_parent;
   struct uploads *uploads;
@@ -43,7 +43,7 @@ static PER_PROCESS struct {
     struct slab *next;
     struct allocation allocations[SLAB_SIZE];
   } * slabs;
-} books;
+} live_allocations;
 
 // Counts the changes to the index. It has a cache line of its own, since copies only read it.
 static PER_PROCESS struct { _Alignas(64) _Atomic uint64_t count; } index_changes;
@@ -56,24 +56,24 @@ static void note_index_change(void) {
 SLOW_PATH static bool add_slab(void) {
   struct slab *slab = calloc(1, sizeof *slab);
   if (!slab) return false;
-  slab->next = books.slabs;
-  books.slabs = slab;
+  slab->next = live_allocations.slabs;
+  live_allocations.slabs = slab;
   for (size_t i = 0; i + 1 < SLAB_SIZE; i++)
     slab->allocations[i].parent = &slab->allocations[i + 1];
-  books.free_list = slab->allocations;
+  live_allocations.free_list = slab->allocations;
   return true;
 }
 
 static struct allocation *take_from_free_list(void) {
-  if (UNLIKELY(!books.free_list) && !add_slab()) return NULL;
-  struct allocation *taken = books.free_list;
-  books.free_list = taken->parent;
+  if (UNLIKELY(!live_allocations.free_list) && !add_slab()) return NULL;
+  struct allocation *taken = live_allocations.free_list;
+  live_allocations.free_list = taken->parent;
   return taken;
 }
 
 SLOW_PATH static struct allocation **add_owner(size_t api, const void *owner) {
   struct allocation **head = calloc(1, sizeof(struct allocation *));
-  if (head && map_put(&books.by_owner[api], (uintptr_t)owner, head)) return head;
+  if (head && map_put(&live_allocations.by_owner[api], (uintptr_t)owner, head)) return head;
   free(head);
   gap_out_of_memory();
   return NULL;
@@ -83,7 +83,7 @@ static void link_to_owner(struct allocation *allocation) {
   const void *owner = allocation->owner;
   struct allocation **head = NULL;
   if (owner)
-    head = map_get(&books.by_owner[allocation->api], (uintptr_t)owner)
+    head = map_get(&live_allocations.by_owner[allocation->api], (uintptr_t)owner)
                ?: add_owner(allocation->api, owner);
   allocation->owned_link = head;
   if (!head) return;
@@ -103,11 +103,12 @@ static bool is_live(const struct allocation *allocation) {
   return allocation->references || allocation->views;
 }
 
-// The one that holds the key, which for an address may lie anywhere inside it.
+// The allocation that holds the key; an address key may lie anywhere inside it.
 static struct allocation *find_around(size_t api, struct memory_key key) {
-  if (!key.is_address) return key.value ? map_get(&books.by_handle[api], key.value) : NULL;
+  if (!key.is_address)
+    return key.value ? map_get(&live_allocations.by_handle[api], key.value) : NULL;
   struct allocation *found =
-      (struct allocation *)address_tree_floor(books.by_address[api], key.value);
+      (struct allocation *)address_tree_floor(live_allocations.by_address[api], key.value);
   return found && key.value - found->node.address < (found->bytes + found->padding ?: 1) ? found
                                                                                          : NULL;
 }
@@ -122,40 +123,41 @@ static void unindex(struct allocation *allocation) {
   allocation->indexed = false;
   note_index_change();
   if (allocation->is_address)
-    address_tree_remove(&books.by_address[allocation->api], &allocation->node);
+    address_tree_remove(&live_allocations.by_address[allocation->api], &allocation->node);
   else
-    map_remove(&books.by_handle[allocation->api], allocation->node.address);
+    map_remove(&live_allocations.by_handle[allocation->api], allocation->node.address);
 }
 
-// Takes it off the books if nothing holds it, and then each parent that it alone held. They stay
-// intact until recycled, so that a free that fails can put them back.
+// Removes the allocation from the index and the ledger if nothing refers to it, and then each
+// parent that only it kept alive. All stay intact until recycled, so that a failed free can put
+// them back.
 static bool retire_if_unheld(struct allocation *allocation) {
   if (is_live(allocation)) return false;
   for (struct allocation *each = allocation; each && !is_live(each); each = each->parent) {
     unindex(each);
-    if (each->account) ledger_credit(each->account, each->bytes);
+    if (each->account) ledger_free(each->account, each->bytes);
     if (each->parent) each->parent->views--;
     each->ends_parent = each->parent && !is_live(each->parent);
   }
   return true;
 }
 
-// Returns the account that the retired chain was credited to, if any.
-static struct account *recycle(struct allocation *allocation) {
-  struct account *account = NULL;
+// Returns the ledger row from which the retired allocations were subtracted, if any.
+static struct ledger_account *recycle(struct allocation *allocation) {
+  struct ledger_account *account = NULL;
   while (allocation) {
     struct allocation *next = allocation->ends_parent ? allocation->parent : NULL;
     account = allocation->account ?: account;
     if (allocation->uploads) free(allocation->uploads);
     unlink_from_owner(allocation);
-    allocation->parent = books.free_list;
-    books.free_list = allocation;
+    allocation->parent = live_allocations.free_list;
+    live_allocations.free_list = allocation;
     allocation = next;
   }
   return account;
 }
 
-static struct account *drop_all_references(struct allocation *allocation) {
+static struct ledger_account *drop_all_references(struct allocation *allocation) {
   allocation->references = 0;
   unindex(allocation);
   return retire_if_unheld(allocation) ? recycle(allocation) : NULL;
@@ -163,15 +165,16 @@ static struct account *drop_all_references(struct allocation *allocation) {
 
 static void add_to_index(struct allocation *allocation) {
   struct memory_key key = {allocation->node.address, allocation->is_address};
-  // The driver has given the key out again, so whatever had it is the program's no more.
+  // The driver has given the key out again, so the allocation that had it must be gone.
   struct allocation *stale = find_exactly(allocation->api, key);
   if (stale) drop_all_references(stale);
   allocation->indexed = true;
   note_index_change();
   if (key.is_address)
-    address_tree_add(&books.by_address[allocation->api], &allocation->node);
+    address_tree_add(&live_allocations.by_address[allocation->api], &allocation->node);
   else
-    allocation->indexed = map_put(&books.by_handle[allocation->api], key.value, allocation);
+    allocation->indexed =
+        map_put(&live_allocations.by_handle[allocation->api], key.value, allocation);
   if (!allocation->indexed) gap_out_of_memory();
 }
 
@@ -203,7 +206,7 @@ static struct allocation *add(size_t api, const struct memory *memory, uint64_t 
 }
 
 // NULL if memory ran out.
-static struct account *account_of(const struct call *call, const struct memory *memory) {
+static struct ledger_account *account_of(const struct call *call, const struct memory *memory) {
   struct stack_key key = stack_identify_exactly(call);
   uint64_t tag = memo_tag(MEMO_ACCOUNT, ((uintptr_t)memory->device << 8) +
                                             (api_index(call_api(call)) << 4) + memory->kind);
@@ -213,7 +216,7 @@ static struct account *account_of(const struct call *call, const struct memory *
   }
   profile_ref stack = stack_of_key(call, key);
   lock_take(&ledger_lock);
-  struct account *account = ledger_account(call, memory, stack);
+  struct ledger_account *account = ledger_account(call, memory, stack);
   lock_drop(&ledger_lock);
   if (key.memo && account) *key.memo = (struct stack_memo){tag, account, .stack = stack};
   sampler_note_call(call->thread, stack);
@@ -230,7 +233,7 @@ void allocation_record(struct call *call, const struct memory *memory) {
   call->outermost->has_line = true;
   counters[COUNTER_UNIFIED_ALLOCATIONS] += memory->unified;
   shared_add(&call->thread->activity.bytes_allocated, memory->bytes);
-  struct account *account = account_of(call, memory);
+  struct ledger_account *account = account_of(call, memory);
   if (UNLIKELY(!account)) return gap_out_of_memory();
 
   lock_take(&ledger_lock);
@@ -239,7 +242,7 @@ void allocation_record(struct call *call, const struct memory *memory) {
     allocation->account = account;
     account->row->allocate_ticks += call->ticks;
     account->row->last_tick = call->start;
-    ledger_charge(account, memory->bytes);
+    ledger_allocate(account, memory->bytes);
     ledger_mark(call->thread, account, call->start + call->ticks);
   }
   lock_drop(&ledger_lock);
@@ -273,7 +276,8 @@ void allocation_retain(const struct api *api, struct memory_key key) {
   lock_drop(&ledger_lock);
 }
 
-// The books have it as freed, so a reader must be told, should the call never return.
+// The ledger already counts the allocation as freed. A reader must know that, should the call never
+// return.
 static void note_free_in_progress(const struct allocation *allocation) {
   while (allocation->ends_parent) allocation = allocation->parent;
   if (!allocation->account || !thread_current) return;
@@ -300,13 +304,13 @@ static void undo(struct release release) {
   for (struct allocation *each = release.was_last ? release.allocation : NULL; each;
        each = each->ends_parent ? each->parent : NULL) {
     add_to_index(each);
-    if (each->account) ledger_undo_credit(each->account, each->bytes);
+    if (each->account) ledger_undo_free(each->account, each->bytes);
     if (each->parent) each->parent->views++;
   }
 }
 
 // Returns the call's own ticks, without its waiting for the device.
-static uint64_t book_free_time(struct call *call) {
+static uint64_t count_free_time(struct call *call) {
   static PER_PROCESS struct call_cost cost;
   uint64_t waiting = 0;
   counters_of(call->thread, call_api(call))[COUNTER_FREE_TICKS] += call->ticks;
@@ -323,10 +327,10 @@ static uint64_t book_free_time(struct call *call) {
 void release_end(struct call *call, struct release release, bool succeeded) {
   if (!release.allocation) return;
   call->thread->record->freeing = 0;
-  uint64_t own_ticks = succeeded ? book_free_time(call) : 0;
+  uint64_t own_ticks = succeeded ? count_free_time(call) : 0;
   if (succeeded && !release.was_last) return;
   lock_take(&ledger_lock);
-  struct account *account = succeeded ? recycle(release.allocation) : NULL;
+  struct ledger_account *account = succeeded ? recycle(release.allocation) : NULL;
   if (!succeeded) undo(release);
   if (account) {
     account->row->free_ticks += own_ticks;
@@ -338,9 +342,9 @@ void release_end(struct call *call, struct release release, bool succeeded) {
 void allocations_free_owned(const struct api *api, const void *owner, uint64_t before_tick) {
   if (!owner) return;
   size_t index = api_index(api);
-  struct account *account = NULL;
+  struct ledger_account *account = NULL;
   lock_take(&ledger_lock);
-  struct allocation **head = map_get(&books.by_owner[index], (uintptr_t)owner);
+  struct allocation **head = map_get(&live_allocations.by_owner[index], (uintptr_t)owner);
   // Freeing a view can free its parent too, which may be the one that `link` lies in.
   for (struct allocation **link = head; link && *link;) {
     struct allocation *each = *link;
@@ -352,7 +356,7 @@ void allocations_free_owned(const struct api *api, const void *owner, uint64_t b
     if (each->parent) link = head;
     account = drop_all_references(each) ?: account;
   }
-  if (head && !*head) free(map_remove(&books.by_owner[index], (uintptr_t)owner));
+  if (head && !*head) free(map_remove(&live_allocations.by_owner[index], (uintptr_t)owner));
   if (account) ledger_mark(thread_current, account, ticks_now());
   lock_drop(&ledger_lock);
 }

@@ -1,4 +1,4 @@
-// The books of live allocations. One lock guards them, since peaks are the whole process's.
+// The index of live allocations. One lock guards it, since peaks are those of the whole process.
 #pragma once
 
 #include "preload/record/call.h"
@@ -29,18 +29,18 @@ struct memory {
   uint64_t bytes;
   enum memory_kind kind;
   struct device *device; // NULL if it belongs to several, or to none
-  const void *owner;     // what frees it by ending, such as a context; or NULL
+  const void *owner;     // an object, such as a context, whose end frees this memory; or NULL
   bool unified;          // counts among usm_allocations
   bool pooled;           // the driver serves it from a pool, so that churn is cheap
-  uint64_t padding;      // addresses beyond the bytes asked for that belong to it too
+  uint64_t padding;      // bytes past the requested size that also belong to the allocation
 };
 
 // After the real call has succeeded. The program holds one reference.
 void allocation_record(struct call *call, const struct memory *memory);
 
-// Memory that is no allocation of its own: a sub-buffer, a mapping, an imported handle. It can be
-// found, retained and released like one. If `parent` names a known allocation or view, this holds
-// a reference to it and takes its kind and device.
+// Records memory that is not an allocation of its own: a sub-buffer, a mapping, an imported handle.
+// A view can be found, retained and released like an allocation. If `parent` names a known
+// allocation or view, the new view holds a reference to it and takes its kind and device.
 void view_record(const struct api *api, const struct memory *view, struct place parent);
 
 void allocation_retain(const struct api *api, struct memory_key key);

@@ -2,7 +2,8 @@
 
 #include "preload/clock.h"
 
-// Until a call has been seen alone: of the order that GPU drivers take, and on the slow side.
+// Assumed until a call has been seen with no command ahead of it: of the order that GPU drivers
+// take, and on the slow side.
 enum { NOMINAL_FIXED_US = 20, NOMINAL_BYTES_PER_MS = 3000000, LARGE_BYTES = 256 << 10 };
 
 static PER_PROCESS atomic_bool work_is_outstanding;
@@ -10,7 +11,7 @@ static PER_PROCESS atomic_bool work_is_outstanding;
 #define READ(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define WRITE(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
 
-// They store only a change, so that threads seldom contend.
+// These store only when the value changes, so that threads seldom contend.
 void blocking_note_submission(void) {
   if (!READ(work_is_outstanding)) WRITE(work_is_outstanding, true);
 }

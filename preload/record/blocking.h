@@ -4,12 +4,12 @@
 
 #include "preload/record/call.h"
 
-// What such a call has taken when nothing was ahead of it. Zeroed, nothing is known yet.
+// What such a call takes when no command is ahead of it. Zeroed, nothing is known yet.
 struct call_cost {
   _Atomic float fixed_ticks, ticks_per_byte;
 };
 
-// Any thread has submitted a command that the host does not wait for; any thread has waited.
+// Call when any thread has submitted a command without waiting for it, and when any has waited.
 void blocking_note_submission(void);
 void blocking_note_wait(void);
 

@@ -18,7 +18,7 @@ enum {
 // Sources from one stack that are alike.
 struct family {
   bool has_variant;
-  uint32_t pieces[BINARY_PIECES]; // hashes, of the first if it was a binary
+  uint32_t pieces[BINARY_PIECES]; // hashes of the first source's pieces, if it was a binary
 };
 
 static PER_PROCESS struct {

@@ -1,4 +1,4 @@
-// What tells why a build happened, or why it failed. Each is for a handler, after the real call.
+// Records why a build happened, or why it failed. Handlers call these after the real call.
 #pragma once
 
 #include "preload/record/call.h"

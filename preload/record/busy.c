@@ -14,7 +14,7 @@ SLOW_PATH static void coarsen_older_half(struct busy *busy) {
   busy->count -= HALF / 2;
 }
 
-static bool is_solid(const struct stretch *stretch) {
+static bool is_fully_busy(const struct stretch *stretch) {
   return stretch->busy == stretch->end - stretch->start;
 }
 
@@ -30,13 +30,13 @@ static void cover_partly(struct busy *busy, struct stretch *stretch, uint64_t ov
 OUT_OF_LINE static void add_among_earlier(struct busy *busy, uint64_t start, uint64_t end) {
   struct stretch *all = busy->stretches;
   size_t first = FIRST_ENDING_AFTER(all, busy->count, start);
-  if (first < busy->count && all[first].start < start && !is_solid(&all[first])) {
+  if (first < busy->count && all[first].start < start && !is_fully_busy(&all[first])) {
     cover_partly(busy, &all[first], (end < all[first].end ? end : all[first].end) - start);
     start = all[first++].end;
   }
   size_t past = first;
   for (; start < end && past < busy->count && all[past].start < end; past++) {
-    if (all[past].end > end && !is_solid(&all[past])) {
+    if (all[past].end > end && !is_fully_busy(&all[past])) {
       cover_partly(busy, &all[past], end - all[past].start);
       end = all[past].start;
       break;
@@ -47,7 +47,7 @@ OUT_OF_LINE static void add_among_earlier(struct busy *busy, uint64_t start, uin
   }
   if (start >= end) return;
   busy->total += end - start;
-  if (first && past == first && all[first - 1].end == start && is_solid(&all[first - 1]))
+  if (first && past == first && all[first - 1].end == start && is_fully_busy(&all[first - 1]))
     start = all[--first].start;
   memmove(all + first + 1, all + past, (busy->count - past) * sizeof *all);
   busy->count += first + 1 - past;
@@ -59,7 +59,7 @@ void busy_add(struct busy *busy, uint64_t start, uint64_t end) {
   if (UNLIKELY(busy->count == BUSY_STRETCHES)) coarsen_older_half(busy);
   struct stretch *last = busy->count ? &busy->stretches[busy->count - 1] : NULL;
   if (UNLIKELY(last && start < last->end)) return add_among_earlier(busy, start, end);
-  if (last && start == last->end && is_solid(last))
+  if (last && start == last->end && is_fully_busy(last))
     *last = (struct stretch){last->start, end, end - last->start};
   else
     busy->stretches[busy->count++] = (struct stretch){start, end, end - start};

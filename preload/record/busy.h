@@ -1,4 +1,5 @@
-// The union of the intervals in which kernels ran. They arrive nearly, but not quite, in order.
+// The union of the intervals in which kernels ran. Intervals arrive nearly, but not quite, in
+// order.
 #pragma once
 
 #include <stdbool.h>
@@ -7,11 +8,11 @@
 
 enum { BUSY_STRETCHES = 16384 };
 
-// Zeroed, it is empty. Memory is bounded by merging old stretches into ones that know only how much
-// of them was busy. That loses nothing unless a late interval ends inside one.
+// Zeroed, it is empty. To bound memory, old stretches are merged, keeping only their total busy
+// time. That loses nothing unless a late interval ends inside a merged stretch.
 struct busy {
   uint64_t total;
-  bool estimated; // that happened
+  bool estimated; // a late interval did end inside a merged stretch
   size_t count;
   struct stretch {
     uint64_t start, end, busy;

@@ -17,7 +17,7 @@
 
 PER_THREAD struct call_context call_context;
 
-// Calls that only list devices wait here, in case the program goes no further.
+// Calls that only list devices are held here, in case the program never uses a GPU.
 struct held_calls {
   const struct function *function;
   uint64_t count, errors, ticks;

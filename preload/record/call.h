@@ -17,7 +17,7 @@ struct call {
   uint64_t requested_bytes;  // an allocating handler sets this first, in case memory runs out
   struct profile_calls *row; // NULL if it is nested, or if there is no profile yet
   unsigned outer_levels;
-  int saved_errno; // the program's: ours must not show
+  int saved_errno; // the program's errno, which our own calls must not change
   bool has_line;   // of the outermost call: a recorder has counted it under its stack
   bool may_block;
 };
@@ -37,7 +37,7 @@ static inline call_marker_word *call_marker_of(struct profile_thread *record) {
 }
 
 struct call_context {
-  unsigned levels;        // that the thread is inside
+  unsigned levels;        // a bit for each level that the thread is inside
   struct call *outermost; // this and its frame are meaningful while levels is not 0
   void *frame, *frames_return_address;
 };
@@ -46,11 +46,12 @@ struct call_context {
 
 extern PER_THREAD struct call_context call_context;
 
-// Starts the thread afresh, with a gap.
+// Resets the thread's call context, and records a gap.
 void call_was_abandoned(void);
 
 // A wrapper asks this first. A thread that left a call by longjmp or an exception still seems to be
-// inside it, but then the new call is no deeper than that one, or has written over it.
+// inside it. That case is recognised by the new call being no deeper on the stack than the old one,
+// or by the old call's frame having been overwritten.
 INLINED bool call_is_nested(enum level level) {
   if (LIKELY(!(call_context.levels & level))) return false;
   if (call_context.levels == ALL_LEVELS) return true;
@@ -87,7 +88,7 @@ INLINED bool call_enter(struct call *call, enum level level, struct function *fu
   return true;
 }
 
-// No store unless it changed: the next call's load of errno would wait for that.
+// Stores only if errno changed: the next call's load of errno would wait for the store.
 static inline void call_restore_errno(const struct call *call) {
   if (UNLIKELY(*thread_errno != call->saved_errno)) *thread_errno = call->saved_errno;
 }
@@ -169,7 +170,7 @@ static inline struct call_context program_callback_begin(void) {
   return outer;
 }
 
-// Ends either of the two above.
+// Undoes own_work_begin or program_callback_begin.
 static inline void call_context_restore(struct call_context outer) { call_context = outer; }
 
 // Tells that a device listing showed the program a GPU.

@@ -14,7 +14,7 @@
 
 enum { DEPTH_LIMIT = 48, LISTING_LIMIT = 64 };
 
-// A listing comes before there is a profile to keep its stack in, so the addresses wait here.
+// A listing comes before there is a profile to store its stack in, so the addresses are held here.
 struct listing {
   const struct function *function;
   size_t first, count;

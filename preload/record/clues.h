@@ -1,4 +1,4 @@
-// Adds the records that one rule or another needs.
+// Adds clues: records that only a particular rule of the findings needs.
 #pragma once
 
 #include "preload/record/call.h"

@@ -86,11 +86,11 @@ SLOW_PATH static bool repeats_an_upload(const struct transfer *transfer) {
   return allocation_note_write(transfer->work->api, transfer->written, transfer->bytes, hash);
 }
 
-// Books the call's time, and returns the part of it that was spent behind earlier commands.
-static uint64_t book_transfer_time(struct call *call, const struct transfer *transfer,
-                                   uint64_t *counters) {
+// Counts the call's time, and returns the part of it that was spent behind earlier commands.
+static uint64_t count_transfer_time(struct call *call, const struct transfer *transfer,
+                                    uint64_t *counters) {
   struct work *work = transfer->work;
-  if (work->kind == WORK_INITIAL_COPY) return 0; // its time is its allocation's
+  if (work->kind == WORK_INITIAL_COPY) return 0; // its time counts as allocation time
   uint64_t waiting = 0;
   note_submitter(call);
   counters[COUNTER_TRANSFER_TICKS] += call->ticks;
@@ -127,7 +127,7 @@ struct submission transfer_record(struct call *call, const struct transfer *tran
       count_submitted(call->thread, work, 1, transfer->bytes, transfer->crosses_devices);
   if (transfer->moves_data)
     __atomic_fetch_add(&work->row->moved_bytes, transfer->bytes, __ATOMIC_RELAXED);
-  uint64_t waiting = book_transfer_time(call, transfer, counters);
+  uint64_t waiting = count_transfer_time(call, transfer, counters);
   struct site_sort sort = {SITE_TRANSFER, work->kind, .traits = 0};
   if (transfer->bytes <= PROFILE_SMALL_TRANSFER) sort.traits |= SITE_SMALL;
   if (transfer->blocking) sort.traits |= SITE_BLOCKING;

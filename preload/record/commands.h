@@ -28,7 +28,7 @@ struct work *work_with_shape(struct thread *thread, struct work *kernel,
                              const struct launch_shape *shape);
 
 // The same in two steps, for an API in which a shape takes longer to work out than a hash of the
-// call's sizes. The first returns NULL until the second has been given that key.
+// call's sizes. work_with_shape_key returns NULL until work_add_shape_key has stored that key.
 struct work *work_with_shape_key(struct thread *thread, struct work *kernel, uint64_t key);
 struct work *work_add_shape_key(struct thread *thread, struct work *kernel, uint64_t key,
                                 const struct launch_shape *shape);
@@ -39,12 +39,13 @@ struct submission {
   uint64_t bytes;
   uint64_t tick;      // when its call started; 0 if unknown
   profile_ref site;   // 0 if unknown
-  profile_ref thread; // of a blocking transfer, like the next two
+  profile_ref thread; // this and the next two are set only for a blocking transfer
   float blocked_ticks, waiting_ticks;
   struct range_scope *range;
-  // These are 0 while all commands are timed. Where only a sample is, this one stands for so many
-  // skipped ones: in its time, in its overlap with others, and in the idle time before it. The last
-  // two are -1 if the neighbours that they need were not timed.
+  // Weights, which are 0 while all commands are timed. Where only a sample is timed, they say how
+  // many skipped commands this one stands for: in its time, in its overlap with others, and in the
+  // idle time before it. The last two are -1 if the neighbouring commands that they need were not
+  // timed.
   float stands_for, overlap_stands_for, idle_stands_for;
 };
 
@@ -58,12 +59,12 @@ struct transfer {
   // For finding repeated uploads; needed only under options.hash_copies.
   struct place written;      // where it writes in an allocation, if anywhere
   const void *uploaded_data; // the host's bytes, if it is an upload that is contiguous at both ends
-  const void *host_data;     // the host's side of a contiguous upload or download, always
+  const void *host_data;     // the host's side of a contiguous upload or download; always set
 };
 
-// A call that submits one command. Each counts a queue operation, except an initial copy, and
-// takes the call's host time and its stack for the command's site. For the further commands of a
-// batch call again with call->ticks set to 0.
+// For a call that submits one command. Each function counts a queue operation, unless the command
+// is an initial copy, and charges the call's host time to the site of its stack. For each further
+// command of a batch, call again with call->ticks set to 0.
 struct submission launch_record(struct call *call, struct work *kernel);
 struct submission transfer_record(struct call *call, const struct transfer *transfer);
 
@@ -75,8 +76,9 @@ void replayed_record(struct work *work, uint64_t count, uint64_t bytes, bool cro
 // site for its commands' submissions.
 profile_ref replay_record(struct call *call);
 
-// `count` commands like this one, already counted, are left untimed to keep within the budget. The
-// report estimates their time. Call it on the submitting thread; no completion follows.
+// Records that `count` commands like `submission`, already counted, are left untimed to keep within
+// the budget. The report estimates their time. Call it on the submitting thread; no completion
+// follows.
 void skipped_record(struct thread *thread, const struct submission *submission, uint64_t count);
 
 // A call whose purpose is to wait for the device.
@@ -92,8 +94,8 @@ void counter_add(const struct api *api, enum profile_counter counter, uint64_t a
 
 struct completion {
   struct submission submission;
-  uint64_t start_ns, end_ns; // on the device's clock, unwrapped; 0 or reversed leaves it untimed
-  uint32_t count;            // commands that this covers: 1, but for a batch of copies
+  uint64_t start_ns, end_ns; // on the device's clock, unwrapped; 0 or reversed means untimed
+  uint32_t count;            // commands that this covers: 1, except for a batch of copies
   uint16_t queue;            // see struct profile_event
 };
 

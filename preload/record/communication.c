@@ -29,7 +29,7 @@ static PER_PROCESS struct {
   atomic_bool has_profile;
 } rows;
 
-// Its thread may be counting meanwhile, and puts the counts right at its next call.
+// The row's thread may be counting meanwhile; it corrects the counts at its next call.
 __attribute__((no_sanitize("thread"))) static void store(struct communication_row *row) {
   if (row->stored) return;
   profile_ref api = store_ref(api_record(row->function->library->api));
@@ -77,8 +77,8 @@ SLOW_PATH static void move_to_profile(struct thread *thread, struct communicatio
   sampler_note_communication(thread);
 }
 
-// What GPU calls below this one book under their own causes is not booked again.
-static uint64_t booked_ticks(const struct profile_thread *record) {
+// Time that GPU calls below this one count under their own causes must not be counted again.
+static uint64_t counted_ticks(const struct profile_thread *record) {
   uint64_t sum = 0;
   for (int cause = 0; cause < CAUSE_COUNT; cause++) sum += record->ticks[cause];
   return sum;
@@ -92,7 +92,7 @@ OUT_OF_LINE void communication_start(struct call *call, struct communication *co
   if (UNLIKELY(!row)) row = add_row(call);
   if (UNLIKELY(row && row->record == &row->held && rows.has_profile)) move_to_profile(thread, row);
   communication->row = row;
-  communication->booked_ticks = booked_ticks(thread->record);
+  communication->counted_ticks = counted_ticks(thread->record);
   call->row = NULL;
   call_restore_errno(call);
   call->start = ticks_now();
@@ -140,11 +140,11 @@ OUT_OF_LINE void communication_end(struct call *call, const struct communication
   struct thread *thread = call->thread;
   __atomic_store_n(call_marker_of(thread->record), 0, __ATOMIC_RELAXED);
   thread->record->call_ticks += call->ticks;
-  uint64_t below = booked_ticks(thread->record) - communication->booked_ticks;
+  uint64_t below = counted_ticks(thread->record) - communication->counted_ticks;
   uint64_t ticks = call->ticks > below ? call->ticks - below : 0;
   if (UNLIKELY(!record->calls || !thread->record_ref)) {
     thread->record->ticks[CAUSE_COMMUNICATING] += ticks;
-    // A slot's later thread finds rows that are in the profile, and a record that is not.
+    // A thread that reuses a slot has rows in the profile, but no thread record there yet.
     if (record->calls) thread_record_publish(thread);
     return;
   }

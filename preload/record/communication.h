@@ -11,12 +11,12 @@ enum { FUNCTION_POLLS = FUNCTION_HOOK_FLAG }; // calling it is no sign of progre
 struct communication {
   struct communicator *communicator; // NULL unless it is a collective
   struct profile_operation operation;
-  // The recorder's own.
+  // Private to the recorder.
   struct communication_row *row;
-  uint64_t booked_ticks;
+  uint64_t counted_ticks;
 };
 
-// If not, GPU calls made below this one count as if it were not wrapped.
+// If false, GPU calls made below this call count as if it were not wrapped.
 static inline bool communication_is_recorded(const struct call *call) {
   if (LIKELY(options.collectives)) return true;
   call_context.levels = call->outer_levels;

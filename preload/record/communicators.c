@@ -10,7 +10,7 @@
 #include "preload/store/store.h"
 #include "report/support/hash.h"
 
-// Freed ones keep their records, for what those tell of a hang, until there are so many.
+// Freed communicators keep their records, which can explain a hang, until there are REUSED_FROM.
 enum { REUSED_FROM = 64, COMMUNICATOR_LIMIT = 1024, RECENT_BITS = 6 };
 
 // Never freed, so a stale pointer is safe to check.
@@ -42,7 +42,7 @@ static struct profile_communicator *record_of(struct communicator *communicator)
   return communicator->record;
 }
 
-// Two threads may race to store one. The loser's record is left with no id.
+// Two threads may race to store a communicator. The loser's record is left with no id.
 __attribute__((no_sanitize("thread"))) static void store(struct communicator *communicator) {
   if (communicator->stored) return;
   struct profile_communicator *stored = store_add(RECORD_COMMUNICATOR, &communicator->held,
@@ -77,7 +77,7 @@ static struct communicator *take(const struct api *api, uintptr_t handle) {
 }
 
 void communicator_add(const struct api *api, uintptr_t handle, struct membership membership) {
-  communicator_remove(handle); // freed unseen, and now another's handle
+  communicator_remove(handle); // an earlier communicator with this handle was freed unseen
   struct communicator *communicator = take(api, handle);
   if (!communicator) {
     GAP_RECORD_ONCE("too_many_communicators",
@@ -130,7 +130,7 @@ void communicator_enter(struct communicator *communicator, struct profile_operat
     note_pause(record->longest_pauses, tick - record->last_tick);
   record->last_tick = tick;
   if (operation.traits & COLLECTIVE_UNEVEN) operation.bytes = 0;
-  // A sum, so that a difference stays for good.
+  // The digest is a running sum, so once two members differ, they differ for good.
   uint64_t own = hash_pair(operation.bytes ^ (uint64_t)operation.root << 40,
                            number << 16 | operation.kind << 8 | operation.traits);
   operation.digest = record->latest[record->entered % PROFILE_OPERATIONS].digest + (own >> 24);

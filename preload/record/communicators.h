@@ -4,11 +4,11 @@
 #include "preload/api.h"
 #include "report/format/collectives.h"
 
-// The program orders its calls on one communicator, so these take no lock for them.
+// The program serialises its calls on one communicator, so these functions take no lock for them.
 struct communicator;
 
 struct membership {
-  uint64_t id; // that all members arrive at by themselves; not 0
+  uint64_t id; // every member computes the same id by itself; not 0
   int member, size;
   bool is_world;
 };
@@ -16,17 +16,18 @@ struct membership {
 void communicator_add(const struct api *api, uintptr_t handle, struct membership membership);
 void communicator_remove(uintptr_t handle);
 
-// NULL for one whose creation was not seen, or whose members cannot agree on an id.
+// NULL for a communicator whose creation was not seen, or whose members cannot agree on an id.
 struct communicator *communicator_find(uintptr_t handle);
 
-// For one that the latest operation made from `parent`. `part` tells its siblings apart.
+// The id of a communicator that the latest operation made from `parent`. `part` tells siblings
+// apart.
 uint64_t communicator_child_id(const struct communicator *parent, uint64_t part);
 
 void communicator_enter(struct communicator *communicator, struct profile_operation operation,
                         uint64_t tick);
 
-// The library refused the latest operation.
+// Undoes the latest operation, which the library refused.
 void communicator_take_back(struct communicator *communicator);
 
-// Puts those from before the profile began in it.
+// Writes the communicators that were made before the profile began into the profile.
 void communicators_write_held(void);

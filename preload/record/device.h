@@ -13,5 +13,5 @@ struct device *device_find(const struct api *api, uint64_t key);
 struct device *device_add(const struct api *api, uint64_t key,
                           const struct device_description *description);
 
-// One reading of its clock and of enum throttle_reason.
+// Records one reading of the device's clock rate and of its enum throttle_reason bits.
 void device_clock_record(struct device *device, unsigned clock_mhz, uint64_t throttle_reasons);

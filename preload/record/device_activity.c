@@ -11,7 +11,7 @@
 
 enum { LONGEST_SPAN_NS = 1000000, LEAST_PREPARING_NS = 5000000, LONG_COMMAND_NS = 5000000 };
 
-static void book_idle(void *context, const struct idle_stretch *stretch, int sign) {
+static void count_idle(void *context, const struct idle_stretch *stretch, int sign) {
   struct device *device = context;
   if (stretch->stands_for < 0) return;
   uint64_t ns = stretch->end - stretch->start;
@@ -41,7 +41,7 @@ SLOW_PATH static void note_preparing(const struct device *device, uint64_t from,
                 host_tick_at_most(&device->clock, to), to - from);
 }
 
-// Returns the time that the command adds to that in which the device was active.
+// Returns how much the command adds to the device's active time.
 static uint64_t add_to_idle_time(struct device *device, const struct completion *completion) {
   const struct submission *submission = &completion->submission;
   uint64_t start = completion->start_ns, end = completion->end_ns, last_end = device->idle.last_end;
@@ -56,7 +56,7 @@ static uint64_t add_to_idle_time(struct device *device, const struct completion 
   }
   if (start < last_end || (start > last_end && submission->idle_stands_for >= 0))
     longest_idle_update(device, start, end, refs, submission->tick);
-  uint64_t gained = idle_time_add(&device->idle, before, end, book_idle, device);
+  uint64_t gained = idle_time_add(&device->idle, before, end, count_idle, device);
   if (end > last_end) device->latest = refs;
   return gained;
 }
@@ -66,7 +66,8 @@ static void widen_span(struct profile_device *record, uint64_t start, uint64_t e
   if (end > record->last_end_ns) record->last_end_ns = end;
 }
 
-// What it overlaps is unknown, so the report treats its time like that of a skipped command.
+// For a command timed without its neighbours. What it overlaps is unknown, so the report treats its
+// time like that of a skipped command.
 static void add_lone(struct profile_device *record, uint64_t start, uint64_t end, bool is_kernel) {
   widen_span(record, start, end);
   record->lone_kernel_ns += is_kernel ? end - start : 0;
@@ -74,7 +75,7 @@ static void add_lone(struct profile_device *record, uint64_t start, uint64_t end
 }
 
 // The report scales the time of skipped commands by the ratios of these sums. Bursts that stand for
-// no others count a little, in case no other is ever drawn.
+// no others get a small weight, in case no other burst is ever drawn.
 static void add_to_overlap(struct profile_device *record, double stands_for,
                            const struct device_sums *sums) {
   double weight = stands_for + 1.0 / 64;
@@ -103,14 +104,14 @@ OUT_OF_LINE void device_span_flush(struct device_span *span) {
   span->device = NULL;
 }
 
-// Long commands are timed even outside bursts. They stand for no others, and are in the device's
-// busy time as they are. A burst must then tell only what its other commands add to theirs.
+// Long commands are timed even outside bursts. They stand for no others, and enter the device's
+// busy time unscaled. So a burst must count only the busy time that its other commands add.
 static bool is_always_timed(const struct completion *completion) {
   return completion->submission.stands_for == 0 && completion->submission.overlap_stands_for != 0 &&
          completion->end_ns - completion->start_ns >= LONG_COMMAND_NS;
 }
 
-// What this adds to the time that such commands alone keep the device busy.
+// Returns how much this command adds to the busy time of the always-timed commands alone.
 static uint64_t add_to_always_timed(const struct device *device, uint64_t start, uint64_t end) {
   static PER_PROCESS struct map by_device;
   struct busy *busy = map_get(&by_device, (uintptr_t)device);

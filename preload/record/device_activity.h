@@ -3,13 +3,14 @@
 
 #include "preload/record/commands.h"
 
-// Device time on its way to the history, so that a run of short commands makes one entry there.
+// Device time that is gathered before it goes to the history, so that a run of short commands makes
+// one entry there.
 struct device_span {
   struct device *device;
   uint64_t start_ns, end_ns;
   struct device_sums {
     uint64_t command_ns, kernel_ns; // the commands' own lengths
-    uint64_t active_ns, busy_ns;    // what they add to the device's
+    uint64_t active_ns, busy_ns;    // what the commands add to the device's active and busy time
   } sampled, unsampled;
 };
 

@@ -11,16 +11,18 @@ struct clock_anchor {
 
 // Zeroed, it knows nothing.
 struct device_clock {
-  struct clock_anchor passed;  // the tick came as soon after the time as any that was seen
-  struct clock_anchor not_yet; // and this one as shortly before
+  // The tightest pairs seen in which the tick came after the device's time, and before it.
+  struct clock_anchor passed, not_yet;
   double ticks_per_ns, ns_per_tick;
 };
 
-// By `tick`, the device's clock had passed `device_ns`. Call this one first.
+// Notes that by `tick` the device's clock had passed `device_ns`. Call it before
+// device_clock_not_yet.
 void device_clock_passed(struct device_clock *clock, uint64_t device_ns, uint64_t tick);
 void device_clock_not_yet(struct device_clock *clock, uint64_t device_ns, uint64_t tick);
 
-// Each errs to the side that its name says, by the least delay that has been seen.
+// Conversions between the clocks. Each gives the bound that its name says, which is off by the
+// least delay that has been seen.
 uint64_t device_ns_at_least(const struct device_clock *clock, uint64_t tick);
 uint64_t device_ns_at_most(const struct device_clock *clock, uint64_t tick);
 uint64_t host_tick_at_most(const struct device_clock *clock, uint64_t device_ns);

@@ -11,7 +11,8 @@ struct command_refs {
   profile_ref work, site;
 };
 
-// The lock of completions.c guards all but the record's description, memory and clock rates.
+// The lock of completions.c guards everything except the record's description, memory and clock
+// rates.
 struct device {
   struct profile_device *record;
   struct device_clock clock;

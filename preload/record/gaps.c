@@ -33,7 +33,7 @@ static void write_gap(struct gap *gap) {
   gap->record->count = gap->count;
 }
 
-// Takes over `why`.
+// Takes ownership of `why`.
 static struct gap *find_or_add(const char *code, char *why) {
   uint64_t key = hash_text(why, hash_text(code, 0));
   struct gap *gap = map_get(&gaps.by_text, key);

@@ -8,13 +8,14 @@
 struct growth {
   struct profile_growth *record;
   uint64_t next_tick, stride;
-  uint64_t next_count; // a new high takes a point too, so that a burst after a pause is not missed
+  // Reaching this count also adds a point, so that a burst after a pause is not missed.
+  uint64_t next_count;
 };
 
 void growth_add_point(struct growth *growth, const void *row, uint64_t tick, uint64_t count,
                       uint64_t bytes);
 
-// After each addition to `row`, a record of the profile, with what that now has live.
+// Call after each addition to `row`, a record of the profile, with what the row now has live.
 static inline void growth_note(struct growth *growth, const void *row, uint64_t tick,
                                uint64_t count, uint64_t bytes) {
   struct profile_growth *record = growth->record;

@@ -12,12 +12,12 @@ static inline void handle_cache_invalidate(void) {
   atomic_fetch_add_explicit(&handle_cache_epoch, 1, memory_order_release);
 }
 
-// The place of the value for this pair; it holds NULL until the caller fills it in. The place is
-// good until the thread's next use of the cache.
+// Returns the slot for this pair, which holds NULL until the caller fills it in. The slot is valid
+// until the thread's next use of the cache.
 static inline void **handle_cache_slot(struct thread *thread, const void *first,
                                        const void *second) {
   uint64_t epoch = atomic_load_explicit(&handle_cache_epoch, memory_order_acquire);
-  // Two entries to a place, the newer first.
+  // Each set has two entries, the newer first.
   uint64_t mixed = ((uintptr_t)first + 2 * (uintptr_t)second) * 0x9e3779b97f4a7c15U;
   size_t place = (mixed >> 48) % (THREAD_CACHED_HANDLES / 2);
   struct cached_handles *entries = &thread->handles[2 * place];

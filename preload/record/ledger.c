@@ -19,9 +19,9 @@ static PER_PROCESS struct {
   uint32_t tick_shift, buckets_used;
 } ledger;
 
-SLOW_PATH static struct account *add_account(const struct call *call, const struct memory *memory,
-                                             profile_ref stack) {
-  struct account *account = malloc(sizeof *account);
+SLOW_PATH static struct ledger_account *
+add_account(const struct call *call, const struct memory *memory, profile_ref stack) {
+  struct ledger_account *account = malloc(sizeof *account);
   if (!account) return NULL;
   struct profile_api *api = api_record(call_api(call));
   if (!ledger.header) {
@@ -33,7 +33,7 @@ SLOW_PATH static struct account *add_account(const struct call *call, const stru
   }
   struct profile_device *device = memory->device ? memory->device->record : NULL;
   bool is_on_device = device && memory->kind != MEMORY_HOST;
-  *account = (struct account){
+  *account = (struct ledger_account){
       .api = api, .device_usage = is_on_device ? &device->usage : NULL, .kind = memory->kind};
   account->row = STORE_ADD(
       RECORD_ALLOCATIONS, profile_allocations, .api = store_ref(api), .device = store_ref(device),
@@ -43,13 +43,13 @@ SLOW_PATH static struct account *add_account(const struct call *call, const stru
   return account;
 }
 
-struct account *ledger_account(const struct call *call, const struct memory *memory,
-                               profile_ref stack) {
+struct ledger_account *ledger_account(const struct call *call, const struct memory *memory,
+                                      profile_ref stack) {
   uint64_t key =
       hash_pair(hash_pair((uintptr_t)call->outermost->function, (uintptr_t)memory->device) +
                     api_index(call_api(call)),
                 (uint64_t)stack << 8 | memory->kind);
-  struct account *account = map_get(&ledger.accounts, key);
+  struct ledger_account *account = map_get(&ledger.accounts, key);
   if (!account && (account = add_account(call, memory, stack)) &&
       !map_put(&ledger.accounts, key, account)) {
     free(account);
@@ -71,8 +71,8 @@ static void move_usage(struct profile_usage *usage, enum memory_kind kind, uint6
   raise_to(&usage->device_peak_bytes, usage->device_live_bytes);
 }
 
-// Call before the row changes. If it has not since the latest peak, it still holds what it did
-// then.
+// Call before the row changes. If the row has not changed since the latest peak, it still holds
+// what it held then.
 static void keep_bytes_at_peak(struct profile_allocations *row) {
   uint64_t epoch = ledger.header->peak_epoch;
   if (row->peak_epoch == epoch) return;
@@ -82,7 +82,7 @@ static void keep_bytes_at_peak(struct profile_allocations *row) {
   atomic_signal_fence(memory_order_release);
 }
 
-static void move(const struct account *account, uint64_t change) {
+static void move(const struct ledger_account *account, uint64_t change) {
   struct profile_header *header = ledger.header;
   uint64_t peak = header->usage.peak_bytes;
   move_usage(&header->usage, account->kind, change);
@@ -91,7 +91,7 @@ static void move(const struct account *account, uint64_t change) {
   if (account->device_usage) move_usage(account->device_usage, account->kind, change);
 }
 
-void ledger_charge(struct account *account, uint64_t bytes) {
+void ledger_allocate(struct ledger_account *account, uint64_t bytes) {
   struct profile_allocations *row = account->row;
   keep_bytes_at_peak(row);
   row->count++;
@@ -103,14 +103,14 @@ void ledger_charge(struct account *account, uint64_t bytes) {
   move(account, bytes);
 }
 
-void ledger_credit(const struct account *account, uint64_t bytes) {
+void ledger_free(const struct ledger_account *account, uint64_t bytes) {
   keep_bytes_at_peak(account->row);
   account->row->freed_count++;
   account->row->freed_bytes += bytes;
   move(account, -bytes);
 }
 
-void ledger_undo_credit(const struct account *account, uint64_t bytes) {
+void ledger_undo_free(const struct ledger_account *account, uint64_t bytes) {
   keep_bytes_at_peak(account->row);
   account->row->freed_count--;
   account->row->freed_bytes -= bytes;
@@ -137,7 +137,7 @@ SLOW_PATH static void extend_series(struct profile_series *series, uint64_t elap
   series->buckets_used = ledger.buckets_used;
 }
 
-void ledger_mark(struct thread *thread, const struct account *account, uint64_t tick) {
+void ledger_mark(struct thread *thread, const struct ledger_account *account, uint64_t tick) {
   const struct profile_header *header = ledger.header;
   struct profile_series *series = ledger.series;
   uint64_t elapsed = tick > header->start_tick ? tick - header->start_tick : 0;
@@ -163,6 +163,6 @@ void ledger_name_holders(struct profile_failure *failure) {
   lock_take(&ledger_lock);
   failure->live_bytes = store_header()->usage.live_bytes;
   MAP_FOR_EACH (entry, &ledger.accounts)
-    rank_holder(failure, ((struct account *)entry->value)->row);
+    rank_holder(failure, ((struct ledger_account *)entry->value)->row);
   lock_drop(&ledger_lock);
 }

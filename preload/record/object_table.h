@@ -9,7 +9,7 @@ enum {
   OBJECT_SETS = 1 << 14,
   OBJECT_WAYS = 8,
   // An entry, from its lowest bit: references, its row, and a tag.
-  OBJECT_REFERENCES = (1 << 12) - 1, // a count that gets here stays
+  OBJECT_REFERENCES = (1 << 12) - 1, // the count saturates here
   OBJECT_ROW_SHIFT = 12,
   OBJECT_ROW_LIMIT = 1 << 16,
   OBJECT_TAG_SHIFT = 28,
@@ -27,8 +27,8 @@ static inline struct object_key object_key(object_set *table, uint64_t hash) {
   return (struct object_key){table[hash % OBJECT_SETS], hash >> OBJECT_TAG_SHIFT | 1};
 }
 
-// Returns the entry that had to go, or 0. Under `replace`, one with the same tag is the first to.
-// `is_alone` says that no other thread adds, so that a free entry stays free.
+// Returns the entry that was evicted, or 0. With `replace`, an entry with the same tag is evicted
+// first. `is_alone` says that no other thread adds, so that a free entry stays free.
 static inline uint64_t object_table_add(struct object_key key, uint64_t entry, bool replace,
                                         bool is_alone, unsigned victim) {
   entry |= key.tag << OBJECT_TAG_SHIFT;
@@ -46,8 +46,8 @@ static inline uint64_t object_table_add(struct object_key key, uint64_t entry, b
   return 0;
 }
 
-// Adds 1 or -1 to the references, and removes the entry when none is left. Returns it as it was, or
-// 0 if there is none.
+// Adds 1 or -1 to the references, and removes the entry when none is left. Returns the entry as it
+// was before, or 0 if there is none.
 static inline uint64_t object_table_count(struct object_key key, int change) {
   for (unsigned i = 0; i < OBJECT_WAYS; i++) {
     uint64_t seen = atomic_load_explicit(&key.set[i], memory_order_acquire);

@@ -30,8 +30,8 @@ struct tables {
 
 static PER_PROCESS struct {
   struct tables *_Atomic tables;
-  atomic_uint makers; // the threads that have made any
-  struct lock lock;   // guards the rest
+  atomic_uint creating_threads; // how many threads have made an object
+  struct lock lock;             // guards the rest
   uint32_t row_count;
   struct forgotten {
     atomic_bool any;
@@ -73,7 +73,7 @@ static struct row *row_of_stack(const struct call *call, struct thread_evidence 
   }
   row->record = STORE_ADD(RECORD_OBJECTS, profile_objects, .api = api, .stack = stack,
                           .function = store_text(function->name), .kind = kind);
-  objects.makers += !evidence->object_rows.count;
+  objects.creating_threads += !evidence->object_rows.count;
   map_put(&evidence->object_rows, key, row);
   return row;
 }
@@ -134,9 +134,10 @@ HOT_PATH OUT_OF_LINE void object_made(const struct call *call, enum object_kind 
   tables = atomic_load_explicit(&objects.tables, memory_order_relaxed);
   struct object_key key = key_of(tables, kind, handle);
   uint64_t entry = (uint64_t)row->number << OBJECT_ROW_SHIFT | 1;
-  bool is_alone = atomic_load_explicit(&objects.makers, memory_order_relaxed) == 1;
+  bool is_alone = atomic_load_explicit(&objects.creating_threads, memory_order_relaxed) == 1;
   uint64_t gone = object_table_add(key, entry, kind != OBJECT_MAP, is_alone, made);
-  // The driver has given the handle out again, so what had it has ended, as with its context.
+  // The driver has given the handle out again, so its earlier object has ended, as it does with its
+  // context.
   if (gone >> OBJECT_TAG_SHIFT == key.tag && kind != OBJECT_MAP)
     count_ended(tables, gone);
   else if (gone)
@@ -153,7 +154,8 @@ static struct row *row_with_most_forgotten(enum object_kind kind) {
   return most;
 }
 
-// Which row it came from is a guess, but the sum over the kind stays right.
+// For a handle that the table has forgotten. Its row is a guess, but the sum for the kind stays
+// right.
 SLOW_PATH static void count_unknown(enum object_kind kind, int change) {
   struct forgotten *forgotten = &objects.forgotten[kind];
   lock_take(&objects.lock);

@@ -1,14 +1,13 @@
-// The driver's objects that the program holds: events, kernels, queues and the like.
-//
-// Tell only of the program's own references, never of those that gputrace takes. A NULL or unknown
-// handle changes nothing. None of these takes a lock on its usual path.
+// The driver's objects that the program holds: events, kernels, queues and the like. Report only
+// the program's own references, never those that gputrace takes. A NULL or unknown handle changes
+// nothing. None of these functions takes a lock on its usual path.
 #pragma once
 
 #include "preload/record/call.h"
 #include "report/format/evidence.h"
 
 // After the real call has succeeded. The program holds one reference. A map's handle is the pointer
-// that it gave, which may be the same for several.
+// that it returned, which several maps may share.
 void object_made(const struct call *call, enum object_kind kind, const void *handle);
 
 // After the real call has succeeded.

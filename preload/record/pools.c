@@ -19,24 +19,24 @@ struct pool {
   struct map accounts, failures; // by stack
 };
 
-struct account {
+struct pool_account {
   struct profile_pooled *row;
   struct pool *pool;
   struct growth growth;
 };
 
-struct block {
-  struct account *account;
+struct pool_block {
+  struct pool_account *account;
   uint64_t bytes;
-  struct block *next; // in the free list
+  struct pool_block *next; // in the free list
 };
 
 static PER_PROCESS struct {
   struct lock lock;
   struct map pools, blocks;
-  struct block *free_list;
+  struct pool_block *free_list;
   unsigned unclocked;
-} books;
+} pools_state;
 
 static uint64_t key_of(const struct pool_event *event) {
   return hash_pair((uintptr_t)event->kind, event->number);
@@ -45,7 +45,7 @@ static uint64_t key_of(const struct pool_event *event) {
 SLOW_PATH static struct pool *add_pool(const struct pool_event *event) {
   const struct pool_kind *kind = event->kind;
   struct pool *pool = calloc(1, sizeof *pool);
-  if (!pool || !map_put(&books.pools, key_of(event), pool)) {
+  if (!pool || !map_put(&pools_state.pools, key_of(event), pool)) {
     free(pool);
     return NULL;
   }
@@ -61,10 +61,10 @@ SLOW_PATH static struct pool *add_pool(const struct pool_event *event) {
 }
 
 static struct pool *pool_of(const struct pool_event *event) {
-  return map_get(&books.pools, key_of(event)) ?: add_pool(event);
+  return map_get(&pools_state.pools, key_of(event)) ?: add_pool(event);
 }
 
-// The driver's books know whose memory it is, whichever API the framework uses.
+// The driver's allocations tell which device the memory is on, whichever API the framework uses.
 static profile_ref device_at(uint64_t address) {
   struct memory around;
   API_FOR_EACH (api)
@@ -73,11 +73,11 @@ static profile_ref device_at(uint64_t address) {
   return 0;
 }
 
-SLOW_PATH static struct account *add_account(struct pool *pool, profile_ref stack,
-                                             uint64_t address) {
+SLOW_PATH static struct pool_account *add_account(struct pool *pool, profile_ref stack,
+                                                  uint64_t address) {
   if (stack && !store_has_room_for_detail())
     return map_get(&pool->accounts, 1) ?: add_account(pool, 0, address);
-  struct account *account = calloc(1, sizeof *account);
+  struct pool_account *account = calloc(1, sizeof *account);
   if (!account || !map_put(&pool->accounts, stack + 1ULL, account)) {
     free(account);
     return NULL;
@@ -89,8 +89,8 @@ SLOW_PATH static struct account *add_account(struct pool *pool, profile_ref stac
   return account;
 }
 
-// Call before the row changes. If it has not since the latest peak, it still holds what it did
-// then.
+// Call before the row changes. If the row has not changed since the latest peak, it still holds
+// what it held then.
 static void keep_bytes_at_peak(struct profile_pooled *row, const struct profile_pool *pool) {
   if (row->peak_epoch == pool->peak_epoch) return;
   row->bytes_at_peak = row->bytes - row->freed_bytes;
@@ -106,13 +106,13 @@ static void set_reserved(struct profile_pool *pool, uint64_t bytes, const void *
   if (grower) pool->grower = store_ref(grower);
 }
 
-// Reading the clock costs as much as the rest of the books, and small blocks barely move the
+// Reading the clock costs as much as the rest of the accounting, and small blocks barely move the
 // series.
 static uint64_t rough_tick(uint64_t bytes) {
-  return bytes >= LARGE_BLOCK || books.unclocked++ % CLOCK_PERIOD == 0 ? ticks_now() : 0;
+  return bytes >= LARGE_BLOCK || pools_state.unclocked++ % CLOCK_PERIOD == 0 ? ticks_now() : 0;
 }
 
-static void charge(struct account *account, const struct pool_event *event) {
+static void charge(struct pool_account *account, const struct pool_event *event) {
   struct profile_pool *pool = account->pool->record;
   struct profile_pooled *row = account->row;
   keep_bytes_at_peak(row, pool);
@@ -132,33 +132,34 @@ static void charge(struct account *account, const struct pool_event *event) {
   growth_note(&account->growth, row, tick, live_count, row->bytes - row->freed_bytes);
 }
 
-// Returns the block that was there, which is good until the next is added, or NULL.
-static const struct block *credit(uint64_t address) {
-  struct block *block = map_remove(&books.blocks, address);
+// Counts the block at `address` as freed. Returns it, valid until the next block is added, or NULL.
+static const struct pool_block *count_free(uint64_t address) {
+  struct pool_block *block = map_remove(&pools_state.blocks, address);
   if (!block) return NULL;
-  struct account *account = block->account;
+  struct pool_account *account = block->account;
   struct profile_pool *pool = account->pool->record;
   keep_bytes_at_peak(account->row, pool);
   account->row->freed_count++;
   account->row->freed_bytes += block->bytes;
   pool->live_bytes -= block->bytes;
-  block->next = books.free_list;
-  return books.free_list = block;
+  block->next = pools_state.free_list;
+  return pools_state.free_list = block;
 }
 
 static bool add_block(const struct pool_event *event, profile_ref stack) {
   struct pool *pool = pool_of(event);
   if (!pool) return false;
-  struct account *account =
+  struct pool_account *account =
       map_get(&pool->accounts, stack + 1ULL) ?: add_account(pool, stack, event->address);
   if (!account) return false;
-  // The address is handed out again, so whatever had it went with its pool or its context.
-  if (UNLIKELY(map_get(&books.blocks, event->address))) credit(event->address);
-  if (!books.free_list && !(books.free_list = calloc(1, sizeof *books.free_list))) return false;
-  struct block *block = books.free_list;
-  if (!map_put(&books.blocks, event->address, block)) return false;
-  books.free_list = block->next;
-  *block = (struct block){account, event->bytes, NULL};
+  // The address is handed out again, so its earlier block was freed with its pool or its context.
+  if (UNLIKELY(map_get(&pools_state.blocks, event->address))) count_free(event->address);
+  if (!pools_state.free_list && !(pools_state.free_list = calloc(1, sizeof *pools_state.free_list)))
+    return false;
+  struct pool_block *block = pools_state.free_list;
+  if (!map_put(&pools_state.blocks, event->address, block)) return false;
+  pools_state.free_list = block->next;
+  *block = (struct pool_block){account, event->bytes, NULL};
   charge(account, event);
   return true;
 }
@@ -168,23 +169,23 @@ HOT_PATH void pool_allocation_record(const struct pool_event *event) {
   if (!thread) return;
   int saved_errno = *thread_errno;
   profile_ref stack = stack_of_caller(thread, event->caller);
-  lock_take(&books.lock);
+  lock_take(&pools_state.lock);
   bool is_kept = add_block(event, stack);
-  lock_drop(&books.lock);
+  lock_drop(&pools_state.lock);
   if (UNLIKELY(!is_kept)) gap_out_of_memory();
   *thread_errno = saved_errno;
 }
 
 HOT_PATH void pool_free_record(const struct pool_event *event) {
   if (!event->address) return;
-  lock_take(&books.lock);
-  const struct block *block = credit(event->address);
+  lock_take(&pools_state.lock);
+  const struct pool_block *block = count_free(event->address);
   if (block) {
     struct pool *pool = block->account->pool;
     set_reserved(pool->record, event->reserved_bytes, NULL);
     pool_series_mark(&pool->series, pool->record, rough_tick(block->bytes));
   }
-  lock_drop(&books.lock);
+  lock_drop(&pools_state.lock);
 }
 
 static void rank_holder(struct profile_pool_holder *holders, const struct profile_pooled *row) {
@@ -208,7 +209,7 @@ static struct profile_pool_failure *add_failure(struct pool *pool, const struct 
   row->live_bytes = pool->record->live_bytes;
   row->reserved_bytes = event->reserved_bytes;
   MAP_FOR_EACH (entry, &pool->accounts)
-    rank_holder(row->holders, ((struct account *)entry->value)->row);
+    rank_holder(row->holders, ((struct pool_account *)entry->value)->row);
   map_put(&pool->failures, stack + 1ULL, row);
   return row;
 }
@@ -218,7 +219,7 @@ SLOW_PATH void pool_failure_record(const struct pool_event *event) {
   if (!thread) return;
   int saved_errno = *thread_errno;
   profile_ref stack = stack_of_caller(thread, event->caller);
-  lock_take(&books.lock);
+  lock_take(&pools_state.lock);
   struct pool *pool = pool_of(event);
   if (pool) {
     struct profile_pool_failure *row =
@@ -227,18 +228,18 @@ SLOW_PATH void pool_failure_record(const struct pool_event *event) {
     row->count++;
     set_reserved(pool->record, event->reserved_bytes, NULL);
   }
-  lock_drop(&books.lock);
+  lock_drop(&pools_state.lock);
   if (!pool) gap_out_of_memory();
   *thread_errno = saved_errno;
 }
 
 void pools_add_totals(struct profile_step_end *totals) {
-  lock_take(&books.lock);
-  MAP_FOR_EACH (entry, &books.pools) {
+  lock_take(&pools_state.lock);
+  MAP_FOR_EACH (entry, &pools_state.pools) {
     const struct profile_pool *pool = ((struct pool *)entry->value)->record;
     totals->allocations += pool->allocations;
     totals->bytes_allocated += pool->bytes;
     totals->live_bytes += pool->live_bytes;
   }
-  lock_drop(&books.lock);
+  lock_drop(&pools_state.lock);
 }

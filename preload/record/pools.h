@@ -1,4 +1,4 @@
-// The books of what frameworks hand out from their pools. They never add to those of the driver.
+// Counts what frameworks hand out from their pools. These figures never add to the driver's.
 #pragma once
 
 #include "preload/record/device.h"
@@ -26,5 +26,5 @@ void pool_failure_record(const struct pool_event *event);
 // An unknown address changes nothing. `number` and `bytes` are not needed.
 void pool_free_record(const struct pool_event *event);
 
-// Fills in the figures that are the pools'.
+// Fills in the fields of `totals` that count pool memory.
 void pools_add_totals(struct profile_step_end *totals);

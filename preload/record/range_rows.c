@@ -13,7 +13,7 @@
 enum {
   // Of each thread. Programs often put a step's number in its range's name.
   NAME_LIMIT = 100000,
-  EARLY_NAMES = 256,        // later ones get a histogram only if they come twice
+  EARLY_NAMES = 256,        // later names get a histogram only if they come twice
   FIRST_DURATION_BITS = 28, // leaves the histogram room for 500 times as long
 };
 

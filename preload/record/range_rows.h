@@ -14,12 +14,12 @@ struct range_name {
 // NULL if memory ran out.
 struct range_name *range_name_of(struct thread *thread, const char *text);
 
-// For any thread, once there is a profile.
+// Any thread may call this, once there is a profile.
 struct profile_range *range_row_of(struct range_name *name);
 
-// Adds what has happened between `from` and `to`. Any thread may.
+// Adds what has happened between `from` and `to`. Any thread may call this.
 void range_add_activity(struct range_name *name, struct activity from, struct activity to);
 
-// For the name's own thread.
+// Only the thread that owns `name` may call this.
 void range_count(struct thread *thread, struct range_name *name, const struct range_start *start,
                  struct activity now, bool may_cross);

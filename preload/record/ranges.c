@@ -32,7 +32,7 @@ struct range_nest {
   } open[DEPTH_LIMIT]; // outermost first
 };
 
-// The calling thread's, once it has emptied what the slot's last thread left open.
+// The calling thread's nest. Set once the ranges that the slot's last thread left open are cleared.
 static PER_THREAD struct range_nest *own_nest;
 
 void range_note_dropped(void) {
@@ -53,7 +53,7 @@ static struct range_nest *nest_of(struct thread *thread) {
   return own_nest = thread->nest;
 }
 
-// `outer` itself where there is no room: the range then has no device time.
+// Returns `outer` itself where there is no room: the range then has no device time.
 static struct range_scope *scope_within(struct range_nest *nest, struct range_scope *outer,
                                         struct range_name *name) {
   uint64_t key = hash_pair((uintptr_t)outer, (uintptr_t)name);

@@ -10,14 +10,15 @@ struct range_scope;
 // For a completed command. One thread at a time calls it.
 void range_add_device_time(const struct range_scope *scope, uint64_t ns);
 
-// Ranges that nest on the calling thread, and count its work. A pop ends the innermost one with its
-// tag, if there is one. A NULL name only holds a place. False if it was not kept.
+// Ranges that nest on the calling thread, and count its work. A pop ends the innermost range with
+// the same tag, if any. A NULL name pushes a placeholder. False if the range was not kept.
 bool range_push(const void *tag, const char *name, bool may_cross);
 void range_pop(const void *tag);
 void range_retag(const void *old_tag, const void *tag);
 const char *range_innermost_name(void); // may be NULL
 
-// Between these two, the thread's work also counts in another thread's ranges. `scope` may be NULL.
+// Between range_borrow and range_give_back, the thread's work also counts in another thread's
+// ranges. `scope` may be NULL.
 struct activity range_borrow(struct thread *thread, struct range_scope *scope);
 void range_give_back(struct thread *thread, const struct range_scope *scope,
                      struct activity before);

@@ -20,6 +20,7 @@ static inline uint64_t *counters_of(struct thread *thread, const struct api *api
   return (LIKELY(row) ? row : counters_add_row(thread, api))->value;
 }
 
-// Each writes into the new profile what it was holding. Only recording_begin calls them.
+// Each writes the records that were held in memory into the new profile. Only recording_begin calls
+// them.
 void calls_write_held(void);
 void gaps_write_held(void);

@@ -1,5 +1,6 @@
-// An upload from where a download went may carry what the host made of it. Only the bytes can tell,
-// so once a pair of lines has done this, a few of its copies are hashed at both ends.
+// An upload from the memory that a download filled may carry data that the host has changed. Only
+// the bytes can tell, so once a pair of lines has done this, a few of its copies are hashed both
+// ways.
 #include "preload/record/round_trips.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ enum {
   DOWNLOADS_KEPT = 8,
   LAUNCHES_BETWEEN = 2, // with more, the data was parked on the host, as to make room
   PAIR_LIMIT = 1024,
-  ALWAYS_CHECKED = 3, // and after those, one in each doubling
+  ALWAYS_CHECKED = 3, // copies of a pair; after those, one each time the count doubles
   // Hashing may take so long, and beyond that one part in so many of the run.
   FREE_HASHING_MS = 5,
   HASHING_SHARE = 400,
@@ -26,7 +27,7 @@ enum {
 
 struct download {
   struct host_copy copy; // `blocking` is set once it is known to be done; `host` is NULL once used
-  uint64_t launches;     // of the thread, then
+  uint64_t launches;     // the thread's count at the download
   uint64_t hash;         // 0 if it was not taken
   bool wants_hash;
 };
@@ -125,7 +126,8 @@ OUT_OF_LINE void round_trips_upload(const struct call *call, const struct host_c
     if (!is_same_memory && !is_unchanged) continue;
     struct profile_clue *pair = pair_of(call, downloads, &download->copy, copy);
     if (pair) {
-      // With no wait between the two, the host had no chance to change it.
+      // With no wait between the download and the upload, the host had no chance to change the
+      // data.
       bool is_untouched = !download->copy.blocking;
       pair->count++;
       pair->round_trips.checked += download->hash || is_untouched;

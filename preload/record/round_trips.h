@@ -16,7 +16,7 @@ struct host_copy {
 // Smaller copies are scalars, which the host reads to decide what comes next.
 enum { ROUND_TRIP_LEAST_BYTES = PROFILE_SMALL_TRANSFER + 1 };
 
-// Each comes after the real call. A wait ends the thread's downloads that did not block.
+// Call each after the real call. A wait marks the thread's non-blocking downloads as done.
 void round_trips_download(const struct call *call, const struct host_copy *copy);
 void round_trips_upload(const struct call *call, const struct host_copy *copy);
 void round_trips_wait(const struct call *call);

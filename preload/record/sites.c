@@ -43,7 +43,7 @@ OUT_OF_LINE static struct site look_up(const struct call *call, struct site_sort
   struct profile_site *row = map_get(&call->thread->sites_by_key, key);
   if (UNLIKELY(!row)) {
     row = find_site(call, sort, (struct stack_key){stack, .is_guess = is_guess}, key);
-    memo = NULL; // that may have made other keys
+    memo = NULL; // the memo may have been invalidated meanwhile
   }
   struct site site = {row, store_ref(row)};
   if (memo)

@@ -1,4 +1,5 @@
-// What one thread writes without locks. A finished thread's slot, rows and all, goes to the next.
+// What one thread writes without locks. A finished thread's slot, with its rows, is reused by the
+// next new thread.
 #pragma once
 
 #include "preload/api.h"
@@ -16,7 +17,7 @@ struct activity {
 struct thread {
   struct profile_thread *record; // `early_record` until the process has a profile
   uint64_t slow_from_tick;       // calls that end later take the slow path
-  uint64_t slow_call_ticks;      // a call that takes this long gets a line, whatever it is
+  uint64_t slow_call_ticks;      // any call that takes this long gets a site of its own
   uint64_t launches_since_wait;
   struct range_scope *range; // the innermost that is open, or NULL; see ranges.h
   profile_ref record_ref;
@@ -29,7 +30,7 @@ struct thread {
   size_t work_row_capacity;
   struct map sites_by_key, sites, ranges;
   struct map bindings;      // see route/function.c
-  uint64_t bindings_closes; // linker_close_count when they were made
+  uint64_t bindings_closes; // linker_close_count when the bindings were made
   struct stack_scratch *stack_scratch;
   struct thread_evidence *evidence;
   struct recent_find *recent_finds; // see allocation_find
@@ -38,7 +39,7 @@ struct thread {
   // What has not gone into the history yet. All of it happened soon after `flushed_tick`.
   uint64_t unflushed[HISTORY_COLUMNS], flushed_tick, last_submission_tick;
   uint64_t next_flush_tick;
-  _Atomic(const void *) caller; // of the call that it is in
+  _Atomic(const void *) caller; // the return address of the call in progress
   bool in_use;
   struct thread *next;
   struct profile_thread early_record;

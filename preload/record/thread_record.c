@@ -28,7 +28,7 @@ static void take_over(struct profile_thread *record) {
 
 void thread_record_begin(struct thread *thread) {
   struct profile_thread *record = thread->record;
-  bool has_rows = thread->record_ref; // then the first call finds its row, and publishes nothing
+  bool has_rows = thread->record_ref; // if so, its first call will not publish a record
   if (has_rows && record_count >= THREAD_RECORD_LIMIT) {
     record->earlier_ticks += record->end_tick - (record->start_tick ?: store_header()->start_tick);
     record->earlier_threads++;

@@ -16,7 +16,7 @@ void thread_record_refresh(struct thread *thread, uint64_t now);
 // Keeps the wall time current, and gives calls that are taking long a stack. A periodic task.
 void heartbeat(void);
 
-// Books part of a call's time under its cause.
+// Counts part of a call's time under its cause.
 void time_record(struct call *call, enum time_cause cause, uint64_t ticks);
 
 static inline void waiting_record(struct call *call, uint64_t ticks) {

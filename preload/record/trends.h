@@ -1,4 +1,4 @@
-// Keeps a site's sums at a few points in the run, to tell whether its calls get dearer.
+// Keeps a site's sums at a few points in the run, to tell whether its calls grow more costly.
 #pragma once
 
 #include "preload/record/thread.h"

@@ -16,7 +16,7 @@ bool uploads_note_write(struct uploads **uploads, uint64_t offset, uint64_t byte
   size_t count = 0;
   for (size_t i = 0; list && i < list->count; i++) {
     struct upload old = list->kept[i];
-    // Kept uploads never overlap, so none has been dropped on the way to an equal one.
+    // Kept uploads never overlap, so if an equal one is found, none has been dropped before it.
     if (old.offset == offset && old.bytes == bytes && old.hash == hash) return true;
     bool overlaps =
         old.offset < offset ? offset - old.offset < old.bytes : old.offset - offset < bytes;

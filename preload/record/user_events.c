@@ -22,7 +22,7 @@ static struct user_event *find(const void *handle) {
   return NULL;
 }
 
-// One that nothing waits for cannot hold anything up yet, and may have been released unset.
+// An event that nothing waits for cannot hold anything up yet, and may have been released unset.
 static struct user_event *find_unawaited(void) {
   for (size_t i = 0; i < EVENTS_KEPT; i++)
     if (!events.kept[i].clue->user_event.awaiter) return &events.kept[i];
@@ -57,7 +57,8 @@ void user_event_set(const void *handle) {
   lock_drop(&events.lock);
 }
 
-// True if it is an unset one that had no awaiter. It gets one unless `awaiter` is 0.
+// True if `handle` is an unset user event that nothing waited for yet. `awaiter`, unless 0, is then
+// noted in it.
 static bool offer_awaiter(const void *handle, profile_ref awaiter, profile_ref stack) {
   lock_take(&events.lock);
   struct user_event *event = handle ? find(handle) : NULL;
@@ -72,7 +73,7 @@ static bool offer_awaiter(const void *handle, profile_ref awaiter, profile_ref s
 
 OUT_OF_LINE void user_events_look_up(const struct call *call, const void *const *handles,
                                      size_t count) {
-  // Twice, since no lock may be held while unwinding.
+  // Two passes, since no lock may be held while unwinding.
   for (size_t i = 0; i < count; i++)
     if (offer_awaiter(handles[i], 0, 0))
       offer_awaiter(handles[i], store_text(call->outermost->function->name), clue_stack(call));

@@ -1,4 +1,4 @@
-// Events that only the host can complete. One that it has not can explain a hang.
+// User events, which only the host can complete. One that is never completed can explain a hang.
 #pragma once
 
 #include "preload/record/call.h"
@@ -8,7 +8,7 @@ extern PER_PROCESS atomic_uint user_events_unset;
 // After the real call has succeeded.
 void user_event_made(const struct call *call, const void *handle);
 
-// When the host completes or fails it. Any other event changes nothing.
+// Call when the host completes or fails a user event. Other events are ignored.
 void user_event_set(const void *handle);
 
 void user_events_look_up(const struct call *call, const void *const *handles, size_t count);

@@ -1,4 +1,4 @@
-// The inside of a work, and each thread's row for it.
+// The definition of struct work (see commands.h), and each thread's row for a work.
 #pragma once
 
 #include "preload/record/blocking.h"
@@ -15,12 +15,12 @@ struct work {
   struct profile_work *row;
   struct work *unshaped;             // the same kernel without a shape, which may be this one
   struct work *_Atomic first_shaped; // most kernels have no other
-  uint64_t shape_key;                // of such a one
+  uint64_t shape_key;                // of a work that has a shape
   unsigned shape_count;
   struct profile_durations *durations;
   uint64_t latest_start_ns, latest_end_ns, latest_tick; // of the command that completed last
-  _Atomic float mean_ns;                                // of those timed so far, a few commands ago
-  struct call_cost cost;                                // of a blocking transfer
+  _Atomic float mean_ns; // of the commands timed so far; updated every few commands
+  struct call_cost cost; // of a blocking transfer
 };
 
 // Also makes sure of the thread's counters for its API. NULL if there are too many such rows.

@@ -25,7 +25,8 @@ static size_t count_through(bool (*matches)(const struct link_map *module, const
   return 0;
 }
 
-// The shortest start of the list that holds all that its members need. Preloads come before libc.
+// The length of the shortest prefix of the module list that holds all its members' dependencies.
+// Preloads come before libc, so they are in it.
 static size_t count_startup_modules(void) {
   size_t count = 1, index = 0;
   for (const struct link_map *module = _r_debug.r_map; module && index++ < count;

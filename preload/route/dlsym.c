@@ -22,7 +22,8 @@ BEFORE_SANITIZERS static bool may_belong(const char *symbol, const struct librar
   return *symbol;
 }
 
-// RTLD_NEXT can be answered for a caller ahead of us, if nothing in between defines the name.
+// RTLD_NEXT can be answered for a caller that comes before us in the search order, if no module in
+// between defines the name.
 static void *find_next(const struct link_map *caller, const char *symbol) {
   const struct link_map *us = linker_module_at(find_next), *module = us;
   while (module && module != caller) module = module->l_prev;

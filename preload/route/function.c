@@ -46,8 +46,8 @@ struct search {
   void *found;
 };
 
-// In the order of the dynamic linker: the global scope, then the caller's own dependencies. A call
-// through a pointer has a caller that tells nothing, hence the last two.
+// Searches in the dynamic linker's order: the global scope, then the caller's own dependencies. The
+// caller of a call through a pointer tells nothing, hence the last two searches.
 static void search_scopes(void *data) {
   struct search *search = data;
   const char *symbol = search->symbol, *version = search->library->version;
@@ -87,7 +87,8 @@ static void bind_to_first(struct function *function, const struct definitions *a
     function->is_global = global;
 }
 
-// A driver that is loaded later may define the same names, and only the loader could then choose.
+// Binds every function now: a driver that is loaded later may define the same names, and only the
+// loader could then choose.
 static void bind_all(void *data) {
   struct library *library = data;
   struct definitions *all = calloc(library->count, sizeof *all);
@@ -118,7 +119,8 @@ SLOW_PATH static void *bind_afresh(struct function *function, const void *caller
 
 typedef void *binder(struct function *function, const void *caller);
 
-// Each caller may have its own copy of the library, so the answer is kept by its address.
+// Each caller may have its own copy of the library, so the answer is cached by the caller's
+// address.
 static void *bind_for_caller(binder *bind, struct function *function, const void *caller) {
   struct thread *thread = thread_self();
   if (!thread) return bind(function, caller);

@@ -29,14 +29,14 @@ struct function {
   atomic_bool missing;   // the library at `home` lacks it
   atomic_bool is_global; // slot 0 is from the global scope, which every caller searches first
   const char *symbol;    // as exported
-  const char *name;      // as reported; versions and twins of one function share it
+  const char *name;      // as reported; the versions and variants of one function share it
   struct library *library;
   void *wrapper[FUNCTION_SLOTS]; // NULL past the slots that this library's wrappers have
 };
 
-// Calls nested in one of the same level are the vendor's own, or one call seen twice, and pass
-// through unseen. A call nested in another level is accounted for, but its host time and its name
-// are the outer call's.
+// A call nested in another of the same level is the vendor's own, or the same call seen twice, and
+// passes through unseen. A call nested in a different level is accounted for, but its host time and
+// its name are the outer call's.
 enum level {
   LEVEL_OPENCL = 1 << 0,
   LEVEL_CUDA_RUNTIME = 1 << 1,
@@ -65,8 +65,9 @@ struct library {
 // process has none.
 void *function_bind(struct library *library, size_t index, const void *caller);
 
-// The same for a call made below a wrapper of its level, and not kept in slot 0. A driver that uses
-// its own exports gets ours instead; sent back to the loader, it would go round for ever.
+// The same for a call made below a wrapper of its level; the result is not kept in slot 0. A driver
+// that calls its own exports reaches our wrappers, and forwarding those calls to the API's loader
+// would loop for ever.
 void *function_bind_nested(struct library *library, size_t index, const void *caller);
 
 // The real function, for our own calls to it. NULL if the library lacks it.
@@ -88,7 +89,8 @@ struct function *library_find(struct library *library, const char *symbol);
 void *library_symbol(struct library *library, const char *symbol);
 
 // What a look-up that found `real` should return instead: a wrapper that calls it. Returns `real`
-// itself if that is NULL or ours already, or, with a gap, if the function has no slot left.
+// itself if that is NULL or already ours, and also, recording a gap, if the function has no slot
+// left.
 void *function_substitute(struct function *function, void *real);
 
 // dlsym without our hook. Inside this library, never call dlsym by that name.

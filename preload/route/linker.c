@@ -115,7 +115,7 @@ const char *linker_our_path(void) {
   return us ? us->l_name : "";
 }
 
-// The program itself has no name. It is left out: its handle stands for the global scope, where a
+// The program itself has no name, and is left out: its handle stands for the global scope, where a
 // function can resolve to the program's own stub, which leads back to us.
 static void *open_loaded(const char *name) {
   if (!*name) return NULL;

@@ -26,7 +26,8 @@ struct link_map *linker_module_at(const void *address);
 
 // Keeps the module at `address` loaded for good. The loader is told before the next dlclose.
 void linker_pin(const void *address);
-// Tells it at once, for a module that RTLD_DEEPBIND code may close without our seeing it.
+// Tells the loader of the pins at once, since RTLD_DEEPBIND code may close a module without our
+// seeing it.
 void linker_apply_pins(void);
 
 // Each gives a definition other than ours, or NULL. `version` may be NULL, and `scope` is
@@ -34,7 +35,7 @@ void linker_apply_pins(void);
 void *linker_find(void *scope, const char *symbol, const char *version);
 void *linker_find_from(const struct link_map *module, const char *symbol, const char *version);
 void *linker_find_anywhere(const char *symbol, const char *version);
-// This one always asks the loader.
+// The same, but always asks the loader.
 void *linker_ask(void *handle, const char *symbol, const char *version);
 
 // Whether the module itself defines the symbol, rather than one that it depends on.

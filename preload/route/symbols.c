@@ -46,7 +46,7 @@ struct symbol_name symbol_name_of(const char *name, const char *version) {
   return (struct symbol_name){name, version, hash};
 }
 
-// As dlsym and dlvsym decide. A module with no versions at all has every one.
+// Decides as dlsym and dlvsym do. A module with no versions at all matches any version.
 static bool has_version(const struct symbol_table *symbols, uint32_t index, const char *version) {
   if (!symbols->versions) return true;
   if (!version) return !(symbols->versions[index] & HIDDEN_VERSION);

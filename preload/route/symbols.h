@@ -17,7 +17,7 @@ struct symbol_table {
 };
 
 struct symbol_name {
-  const char *name, *version; // with no version, the default one
+  const char *name, *version; // a NULL version means the default one
   uint32_t hash;
 };
 
@@ -30,5 +30,5 @@ struct symbol_name symbol_name_of(const char *name, const char *version);
 const ElfW(Sym) *
     symbol_table_find(const struct symbol_table *symbols, const struct symbol_name *wanted);
 
-// NULL for one whose address only the loader can tell, such as an indirect function.
+// NULL for a symbol whose address only the loader can tell, such as an indirect function.
 void *symbol_table_address(const struct symbol_table *symbols, const ElfW(Sym) * symbol);

@@ -9,8 +9,8 @@ extern struct unsampled_ticks { _Atomic uint64_t from, until; } unsampled_ticks;
 
 void samples_mark_idle(uint64_t start_tick, uint64_t end_tick, profile_ref site);
 
-// `site` submitted the command that ended the stretch. 0 takes an earlier note back. It takes no
-// lock and never waits. Callers must not overlap.
+// `site` submitted the command that ended the idle stretch; a site of 0 withdraws an earlier note.
+// Takes no lock and never waits. Only one thread at a time may call it.
 static inline void samples_note_idle(uint64_t start_tick, uint64_t end_tick, profile_ref site) {
   if (UNLIKELY(start_tick <= atomic_load_explicit(&unsampled_ticks.from, memory_order_relaxed) ||
                end_tick >= atomic_load_explicit(&unsampled_ticks.until, memory_order_relaxed)))

@@ -9,7 +9,7 @@
 // Returns how many bytes from the start could be read.
 size_t memory_read(void *copy, uintptr_t address, size_t size);
 
-// True once the system has refused to let us read at all. That leaves a gap.
+// True once the system has refused to let us read at all, which is recorded as a gap.
 bool memory_is_refused(void);
 
 enum { SNAPSHOT_BLOCK_SIZE = 256, SNAPSHOT_BLOCKS = 512 };
@@ -20,8 +20,9 @@ struct footprint {
   uintptr_t blocks[SNAPSHOT_BLOCKS];
 };
 
-// Copies the blocks of the footprint in one system call, so that they are of nearly one instant,
-// and empties it. snapshot_read serves from those, fetches others as needed, and refills it.
+// Copies the footprint's blocks in one system call, so that they are from nearly one instant, and
+// empties the footprint. snapshot_read reads from these copies, fetches other blocks as needed, and
+// refills the footprint.
 void snapshot_begin(struct footprint *footprint);
 bool snapshot_read(void *copy, uintptr_t address, size_t size);
 

@@ -11,7 +11,7 @@ enum { WINDOW_SIZE = 4096, PROLOGUE_SIZE = 48 };
 static const uintptr_t address_bits = ((uintptr_t)1 << 48) - 1;
 
 // The part of the stack that is at hand.
-struct window {
+struct stack_window {
   const char *bytes;
   uintptr_t start;
   size_t size;
@@ -19,12 +19,12 @@ struct window {
 };
 
 // 0 if it cannot be read.
-static uintptr_t word_at(struct window *window, uintptr_t address) {
+static uintptr_t word_at(struct stack_window *window, uintptr_t address) {
   static char copy[WINDOW_SIZE];
   uintptr_t word = 0;
   if (window->can_move && address - window->start >= window->size) {
     uintptr_t page = address & -(uintptr_t)WINDOW_SIZE;
-    *window = (struct window){copy, page, memory_read(copy, page, WINDOW_SIZE), true};
+    *window = (struct stack_window){copy, page, memory_read(copy, page, WINDOW_SIZE), true};
   }
   size_t offset = address - window->start;
   if (offset < window->size && window->size - offset >= sizeof word)
@@ -57,7 +57,8 @@ static bool is_return_from(uintptr_t address, uintptr_t function) {
     int32_t distance;
     memcpy(&distance, code + LONGEST_CALL - sizeof distance, sizeof distance);
     uintptr_t target = address + distance;
-    // Any other target must be a stub or end in a tail call, and so have no frame pointer's rule.
+    // Any other target must be a stub or end in a tail call, so its rule cannot use the frame
+    // pointer.
     return target == function || frame_rule_at(target + 8).base != END_FROM_FRAME_POINTER;
   }
   for (size_t i = 0; i + 1 < sizeof code; i++)
@@ -66,7 +67,7 @@ static bool is_return_from(uintptr_t address, uintptr_t function) {
 }
 
 static uintptr_t recover_frame_pointer(const struct frame_rule *rule, uintptr_t stack_pointer,
-                                       struct window *window) {
+                                       struct stack_window *window) {
   uintptr_t end = guess_frame_end(rule, stack_pointer);
   bool fits = end && is_return_from(word_at(window, end + rule->return_address), rule->function);
   return fits ? end - rule->end_offset : 0;
@@ -74,13 +75,14 @@ static uintptr_t recover_frame_pointer(const struct frame_rule *rule, uintptr_t 
 #else
 // Here the tables use the frame pointer only where a frame's size varies.
 static uintptr_t recover_frame_pointer(const struct frame_rule *rule, uintptr_t stack_pointer,
-                                       struct window *window) {
+                                       struct stack_window *window) {
   (void)rule, (void)stack_pointer, (void)window;
   return 0;
 }
 #endif
 
-static bool step_out(struct registers *now, const struct frame_rule *rule, struct window *window) {
+static bool step_out(struct registers *now, const struct frame_rule *rule,
+                     struct stack_window *window) {
   uintptr_t base = rule->base == END_FROM_STACK_POINTER ? now->stack_pointer : now->frame_pointer;
   uintptr_t end = base + rule->end_offset;
   if (rule->base == END_UNKNOWN || !base || end < now->stack_pointer) return false;
@@ -95,7 +97,7 @@ static bool step_out(struct registers *now, const struct frame_rule *rule, struc
 }
 
 // Frames beyond a guess are kept only if they lead all the way to the thread's start.
-static void unwind(struct registers now, struct window window, struct native_stack *stack) {
+static void unwind(struct registers now, struct stack_window window, struct native_stack *stack) {
   size_t before_guess = 0;
   stack->count = 0;
   stack->is_of_running = !window.can_move;
@@ -116,11 +118,11 @@ static void unwind(struct registers now, struct window window, struct native_sta
 void native_unwind_blocked(uintptr_t instruction, uintptr_t stack_pointer,
                            struct native_stack *stack) {
   unwind((struct registers){.instruction = instruction, .stack_pointer = stack_pointer},
-         (struct window){.can_move = true}, stack);
+         (struct stack_window){.can_move = true}, stack);
 }
 
 void native_unwind_copy(struct registers registers, const char *copy, size_t size,
                         struct native_stack *stack) {
   registers.instruction++; // readers look just before each address
-  unwind(registers, (struct window){copy, registers.stack_pointer, size, false}, stack);
+  unwind(registers, (struct stack_window){copy, registers.stack_pointer, size, false}, stack);
 }

@@ -16,10 +16,10 @@ struct registers {
 struct native_stack {
   size_t count;
   uintptr_t addresses[NATIVE_DEPTH_LIMIT];
-  bool is_of_running; // a thread that could have been at any instruction
+  bool is_of_running; // the thread was running, so it could have been at any instruction
 };
 
-// Of a thread that is blocked. The result holds only if it has not run meanwhile.
+// For a blocked thread. The result is valid only if the thread has not run meanwhile.
 void native_unwind_blocked(uintptr_t instruction, uintptr_t stack_pointer,
                            struct native_stack *stack);
 

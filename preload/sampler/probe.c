@@ -84,9 +84,9 @@ bool probe_arm(struct probe *probe, pid_t tid) {
   }
   if (!probe->ring && !probe_open(probe, tid)) return false;
   control(probe, PERF_EVENT_IOC_RESET, 0);
-  probe->is_armed = probe->has_shot ? control(probe, PERF_EVENT_IOC_ENABLE, 0)
-                                    : control(probe, PERF_EVENT_IOC_REFRESH, 1);
-  probe->has_shot |= probe->is_armed;
+  probe->is_armed = probe->copy_pending ? control(probe, PERF_EVENT_IOC_ENABLE, 0)
+                                        : control(probe, PERF_EVENT_IOC_REFRESH, 1);
+  probe->copy_pending |= probe->is_armed;
   return probe->is_armed;
 }
 
@@ -109,9 +109,9 @@ bool probe_collect(struct probe *probe, struct native_stack *stack) {
   probe->is_armed = false;
   control(probe, PERF_EVENT_IOC_DISABLE, 0);
   bool is_taken = take_copy(probe->ring, &copy);
-  probe->has_shot = !is_taken;
-  // While the thread is in the kernel, the timer fires again and again in vain. A copy that comes
-  // late shows other code than was running, and the interrupts cost the thread time.
+  probe->copy_pending = !is_taken;
+  // While the thread is in the kernel, the timer keeps firing without taking a copy. A late copy
+  // shows other code than was running at the sample, and the interrupts cost the thread time.
   uint64_t armed_ns = 0;
   syscall(SYS_read, probe->event, &armed_ns, sizeof armed_ns);
   if (armed_ns > 10 * DELAY_NS) probe->to_skip = SKIPS_AFTER_LATE_COPY;

@@ -11,7 +11,7 @@
 struct probe {
   struct perf_event_mmap_page *ring;
   int event;
-  bool is_armed, has_shot; // the latter: the kernel still owes one copy
+  bool is_armed, copy_pending; // copy_pending: the kernel has yet to deliver a copy
   unsigned to_skip;
 };
 

@@ -45,7 +45,7 @@ static struct {
   char function[NAME_BYTES], file[NAME_BYTES];
   uint8_t table[LINE_TABLE_LIMIT];
   size_t count;
-  struct place places[SAMPLED_PYTHON_DEPTH]; // outermost first
+  struct python_place places[SAMPLED_PYTHON_DEPTH]; // outermost first
   char names[NAMES_ROOM];
 } scratch;
 
@@ -60,7 +60,7 @@ static uintptr_t innermost_frame(const struct python_layout *layout,
   return is_read ? frame : 0;
 }
 
-// `code` is 0 for a frame that runs none.
+// link->code is 0 for a frame that runs no code.
 static bool read_link(const struct python_layout *layout, uintptr_t frame, struct link *link) {
   *link = (struct link){.frame = frame};
   char owner = 0;
@@ -157,8 +157,8 @@ static void hash_code(const struct python *python, struct python_target *target)
   }
 }
 
-// Cuts the agreed chain where the latest differs. A frame that has only moved on stays, as the
-// innermost. False if the walk was torn: it then ends at another frame than the thread's first.
+// Cuts the agreed chain where the latest walk differs. A frame whose instruction alone has changed
+// stays, as the innermost. False if the walk was torn, which shows as a different outermost frame.
 static bool agree(void) {
   struct link *agreed = scratch.agreed.links, *latest = scratch.latest.links;
   if (!scratch.latest.count || latest->frame != agreed->frame) return false;
@@ -184,15 +184,17 @@ static ptrdiff_t instruction_of(const struct python_layout *layout, const struct
   return has_started && (size_t)index < code->length ? index : -1;
 }
 
-static struct place place_in(const struct code *code, size_t instruction, char **names) {
-  struct place place = {.function = *names, .line = line_table_find(code->table, instruction).line};
+static struct python_place place_in(const struct code *code, size_t instruction, char **names) {
+  struct python_place place = {.function = *names,
+                               .line = line_table_find(code->table, instruction).line};
   place.file = *names = python_string_encode(code->function, *names);
   *names = python_string_encode(code->file, *names);
   place.identity = hash_bytes(place.function, *names - place.function, place.line);
   return place;
 }
 
-// Goes inwards, as far as the code is what it was.
+// Goes from the outermost frame inwards, and stops at code that has changed since it was first
+// read.
 static void find_places(const struct python *python, struct python_target *target,
                         size_t first_count, bool checks_code) {
   snapshot_begin(&target->code);
@@ -246,7 +248,7 @@ uint64_t python_sample_key(void) {
 
 size_t python_sample_store(struct profile_frame frames[SAMPLED_PYTHON_DEPTH]) {
   for (size_t i = 0; i < scratch.count; i++) {
-    const struct place *place = &scratch.places[scratch.count - 1 - i];
+    const struct python_place *place = &scratch.places[scratch.count - 1 - i];
     frames[i] = place_store(place->file ? place : &place_left_out);
   }
   return scratch.count;

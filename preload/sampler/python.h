@@ -8,18 +8,18 @@
 enum { SAMPLED_PYTHON_DEPTH = 96 };
 
 struct python_target {
-  uintptr_t state, owner; // its PyThreadState, as it last told us, and its pthread_t
+  uintptr_t state, owner; // the thread's PyThreadState, as it last reported, and its pthread_t
   struct footprint frames, code;
 };
 
 enum python_reading {
   PYTHON_ABSENT,  // the thread runs no Python
-  PYTHON_DROPPED, // its frames would not hold still
+  PYTHON_DROPPED, // its frames kept changing while they were read
   PYTHON_READ,
 };
 
-// Keeps the outer frames that held still while it read. If `is_blocked`, it takes that for granted,
-// and the result holds only if the thread has not run meanwhile.
+// Keeps the outer frames that did not change during the read. With `is_blocked` it assumes that
+// none did, and the result is valid only if the thread has not run meanwhile.
 enum python_reading python_sample(const struct python *python, struct python_target *target,
                                   bool is_blocked);
 

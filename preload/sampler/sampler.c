@@ -15,7 +15,7 @@
 
 enum { SHORTEST_PERIOD_MS = 10, TARGET_LIMIT = 256, ROUNDS_AVERAGED = 16 };
 
-// Of one processor. The promise is 0.3%, which leaves room for the first rounds, that cost more.
+// A share of one processor. The promise is 0.3%, which leaves room for the costlier first rounds.
 static const double budget = 0.002;
 
 static PER_PROCESS struct {
@@ -53,7 +53,7 @@ static struct target *target_of(const struct thread *thread) {
   return *target ? *target : (*target = target_create(thread));
 }
 
-// The period follows the cost. It is shaken, so that no loop of the program's keeps step with it.
+// The period follows the cost. It is jittered, so that no loop of the program's keeps step with it.
 static unsigned next_period_ms(uint64_t cost_ns) {
   sampler.mean_cost_ns += ((double)cost_ns - sampler.mean_cost_ns) / ROUNDS_AVERAGED;
   double period_ms = sampler.mean_cost_ns / budget / 1e6;
@@ -64,7 +64,7 @@ static unsigned next_period_ms(uint64_t cost_ns) {
 static void sample_threads(void) {
   lock_take(&sampler.running);
   notice_new_thread();
-  // A process that was stopped meanwhile has not spent that time where it now is.
+  // Capped: if the process was stopped meanwhile, it did not spend that time where it now is.
   uint64_t now = ticks_now(), most = ticks_in_ms(4 * sampler.period_ms + 200);
   uint64_t weight = now - sampler.tick < most ? now - sampler.tick : most;
   sampler.tick = now;
@@ -74,7 +74,7 @@ static void sample_threads(void) {
     struct target *target = target_of(thread);
     if (target) target_sample(any = target, weight);
   }
-  samples_book_idleness();
+  samples_apply_idle_notes();
   uint64_t cpu_ns = own_cpu_ns(), cost_ns = cpu_ns - sampler.cpu_ns;
   sampler.cpu_ns = cpu_ns;
   if (any) target_add_cost(any, cost_ns);
@@ -84,13 +84,13 @@ static void sample_threads(void) {
 }
 
 // This runs after the handlers that collect the last commands, and before the summary is printed.
-__attribute__((destructor)) static void book_last_idleness(void) {
+__attribute__((destructor)) static void apply_last_idle_notes(void) {
   if (!sampler.has_started || !process_is_current()) return;
   housekeeping_stop();
   if (!lock_try(&sampler.running)) return;
   for (size_t i = 0; i < TARGET_LIMIT; i++)
     if (sampler.targets[i]) target_note_next_call(sampler.targets[i]);
-  samples_book_idleness();
+  samples_apply_idle_notes();
   lock_drop(&sampler.running);
 }
 

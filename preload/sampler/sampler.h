@@ -5,11 +5,11 @@
 
 // What a thread tells the sampler. It belongs to a slot.
 struct sampled_thread {
-  _Atomic profile_ref latest_call; // a stack, like the next
-  _Atomic profile_ref next_call;   // the first since the sampler set `wants_call`
+  _Atomic profile_ref latest_call; // the stack of the latest call
+  _Atomic profile_ref next_call;   // the stack of the first call since the sampler set `wants_call`
   atomic_bool wants_call;
   atomic_bool communicates;
-  _Atomic int tid; // of the thread that the next two are of
+  _Atomic int tid; // the thread that python_state and python_owner belong to
   _Atomic uintptr_t python_state, python_owner;
 };
 

@@ -13,9 +13,9 @@ enum { SAMPLES_KEPT = 16384, ROW_LIMIT = 8192 };
 
 struct sample {
   _Atomic uint64_t tick;
-  struct profile_host_samples *row; // where it is booked
+  struct profile_host_samples *row; // where the sample is counted
   uint64_t weight;
-  _Atomic profile_ref idle_until; // other threads set this, and the sampler then books it
+  _Atomic profile_ref idle_until; // other threads set this, and the sampler then applies it
 };
 
 PER_PROCESS struct unsampled_ticks unsampled_ticks;
@@ -23,13 +23,13 @@ PER_PROCESS struct unsampled_ticks unsampled_ticks;
 static PER_PROCESS struct {
   struct sample *ring;
   _Atomic sample_id latest;
-  _Atomic sample_id first_marked; // since idleness was last booked; 0 if none
+  _Atomic sample_id first_marked; // since idle notes were last applied; 0 if none
   struct map rows;
 } samples;
 
 static struct sample *sample_at(sample_id id) { return &samples.ring[id % SAMPLES_KEPT]; }
 
-// The one before it may be being written over.
+// Leaves out the oldest entry of the ring, which may be being overwritten.
 static sample_id oldest_kept(sample_id latest) {
   return latest < SAMPLES_KEPT ? 1 : latest - SAMPLES_KEPT + 2;
 }
@@ -52,8 +52,8 @@ static struct profile_host_samples *row_of(struct profile_position position,
   return row;
 }
 
-static void rebook(struct sample *sample, struct profile_position position,
-                   profile_ref idle_until) {
+static void move_sample(struct sample *sample, struct profile_position position,
+                        profile_ref idle_until) {
   struct profile_host_samples *row = row_of(position, idle_until);
   // A row that could not be stored shares its memory with others, and may hold anything.
   if (sample->row && sample->row->ticks >= sample->weight) sample->row->ticks -= sample->weight;
@@ -75,7 +75,7 @@ sample_id sample_add(struct profile_position position, uint64_t ticks) {
   sample->weight = ticks;
   sample->idle_until = 0;
   sample->tick = ticks_now();
-  rebook(sample, position, 0);
+  move_sample(sample, position, 0);
   sample_id id = ++samples.latest;
   if (unsampled_ticks.until > sample->tick) unsampled_ticks.until = sample->tick;
   return id;
@@ -87,7 +87,7 @@ void samples_set_stack(sample_id id, profile_ref stack) {
   struct profile_position position = sample->row->position;
   position.stack = stack;
   position.call_before = position.call_after = 0;
-  rebook(sample, position, sample->row->idle_until);
+  move_sample(sample, position, sample->row->idle_until);
 }
 
 void samples_set_next_call(sample_id first, uint32_t thread, profile_ref stack) {
@@ -97,16 +97,17 @@ void samples_set_next_call(sample_id first, uint32_t thread, profile_ref stack) 
     struct profile_position position = sample->row->position;
     if (position.thread != thread || position.stack) continue;
     position.call_after = stack;
-    rebook(sample, position, sample->row->idle_until);
+    move_sample(sample, position, sample->row->idle_until);
   }
 }
 
-void samples_book_idleness(void) {
+void samples_apply_idle_notes(void) {
   sample_id first = atomic_exchange(&samples.first_marked, 0), oldest = oldest_kept(samples.latest);
   for (sample_id id = first > oldest ? first : oldest; first && id <= samples.latest; id++) {
     struct sample *sample = sample_at(id);
     profile_ref idle_until = sample->idle_until;
-    if (idle_until != sample->row->idle_until) rebook(sample, sample->row->position, idle_until);
+    if (idle_until != sample->row->idle_until)
+      move_sample(sample, sample->row->position, idle_until);
   }
 }
 

@@ -1,5 +1,5 @@
-// Books samples in the profile. The latest are also kept one by one, since some of what they mean
-// is learnt later. For the sampler's thread alone.
+// Counts samples in the profile. The latest are also kept individually, since their stack and
+// whether a device was idle may be learnt later. For the sampler's thread alone.
 #pragma once
 
 #include "report/format/host_samples.h"
@@ -10,8 +10,8 @@ sample_id sample_add(struct profile_position position, uint64_t ticks);
 
 void samples_set_stack(sample_id id, profile_ref stack);
 
-// For a thread's samples from `first` on that have no stack.
+// Sets the next call of the thread's samples that have no stack, from `first` on.
 void samples_set_next_call(sample_id first, uint32_t thread, profile_ref stack);
 
-// Books what samples_note_idle has told since the last time.
-void samples_book_idleness(void);
+// Applies what samples_note_idle has reported since the last call.
+void samples_apply_idle_notes(void);

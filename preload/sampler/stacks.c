@@ -7,8 +7,9 @@
 #include "preload/stack/stack.h"
 #include "report/support/hash.h"
 
-// A running thread is caught at ever new instructions. So that the profile stays small, later
-// stacks start at the innermost frame's caller, and in the end only known ones are kept.
+// A running thread is caught at ever new instructions. To keep the profile small, stacks after the
+// first WHOLE_STACKS start at the innermost frame's caller, and after STACK_LIMIT no new stack is
+// stored.
 enum { WHOLE_STACKS = 512, STACK_LIMIT = 4096 };
 
 static PER_PROCESS struct map known; // references, by a hash of the addresses and lines

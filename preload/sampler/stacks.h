@@ -5,6 +5,6 @@
 #include "preload/sampler/native.h"
 #include "report/format/profile.h"
 
-// With `python`, the frames of the latest python_sample take the place of the native ones from the
-// interpreter's outwards. 0 if there is no room for it.
+// Stores a stack. With `python`, the frames of the latest python_sample replace the native frames
+// from the interpreter outwards. Returns 0 if there is no room.
 profile_ref sampled_stack(const struct native_stack *native, const struct python *python);

@@ -32,7 +32,7 @@ struct target {
 };
 
 // What the thread's own record says at this moment.
-struct whereabouts {
+struct thread_status {
   int tid; // 0 if it has ended, or should not be sampled
   union call_marker call;
   const void *caller;
@@ -60,16 +60,16 @@ void target_forget_descriptors(struct target *target) {
 }
 
 // The thread writes these without a lock. A stale value costs one sample.
-__attribute__((no_sanitize("thread"))) static struct whereabouts
-whereabouts_of(const struct thread *thread) {
+__attribute__((no_sanitize("thread"))) static struct thread_status
+status_of(const struct thread *thread) {
   static PER_PROCESS int main_tid;
   if (!main_tid) main_tid = getpid();
   struct profile_thread *record = __atomic_load_n(&thread->record, __ATOMIC_ACQUIRE);
   bool matters = record->submissions || record->tid == main_tid || thread->sampled->communicates;
-  return (struct whereabouts){matters && !record->end_tick ? record->tid : 0,
-                              {.both = __atomic_load_n(call_marker_of(record), __ATOMIC_ACQUIRE)},
-                              thread->caller,
-                              record->call_start_tick};
+  return (struct thread_status){matters && !record->end_tick ? record->tid : 0,
+                                {.both = __atomic_load_n(call_marker_of(record), __ATOMIC_ACQUIRE)},
+                                thread->caller,
+                                record->call_start_tick};
 }
 
 static void publish(struct target *target) {
@@ -111,9 +111,9 @@ static bool start_at_caller(struct native_stack *native) {
   return true;
 }
 
-// A call that was not expected to block has taken no stack. If it lasts, it gets the sample's.
-__attribute__((no_sanitize("thread"))) static void lend_stack(const struct target *target,
-                                                              profile_ref stack) {
+// A call that was not expected to block has no stack. If it lasts, it is given the sample's stack.
+__attribute__((no_sanitize("thread"))) static void give_call_stack(const struct target *target,
+                                                                   profile_ref stack) {
   struct profile_thread *record = target->thread->record;
   union call_marker bare = {{target->position.call, 0}}, named = {{bare.row, stack}};
   if (!bare.row || !stack || *call_marker_of(record) != bare.both ||
@@ -129,11 +129,11 @@ __attribute__((no_sanitize("thread"))) static void lend_stack(const struct targe
 static profile_ref collect_probe(struct target *target) {
   static struct native_stack native;
   if (!probe_collect(&target->probe, &native)) return 0;
-  // If it had gone into a call or out of one by then, this is not what it was doing.
+  // If the thread had entered or left a call by then, this stack does not belong to the sample.
   if (start_at_caller(&native) != !!target->position.call) return 0;
   profile_ref stack = sampled_stack(&native, NULL);
   if (stack) samples_set_stack(target->latest, stack);
-  lend_stack(target, stack);
+  give_call_stack(target, stack);
   return stack;
 }
 
@@ -147,7 +147,7 @@ static enum python_reading read_python(struct target *target, bool is_blocked) {
 
 // 0 if there are no frames to be had now.
 static profile_ref read_stack(struct target *target, struct task_state found,
-                              struct whereabouts at) {
+                              struct thread_status at) {
   static struct native_stack native;
   bool is_blocked = found.stack_pointer;
   native.count = 0;
@@ -167,7 +167,7 @@ static profile_ref read_stack(struct target *target, struct task_state found,
   return native.count ? sampled_stack(&native, NULL) : 0;
 }
 
-static struct profile_position locate(struct target *target, struct whereabouts at) {
+static struct profile_position locate(struct target *target, struct thread_status at) {
   bool has_run = task_has_run(&target->task);
   struct profile_position position = target->position;
   bool was_found_blocked = target->latest && state_is_blocked(position.state) && position.stack;
@@ -179,13 +179,13 @@ static struct profile_position locate(struct target *target, struct whereabouts 
                                        .thread = target->thread->number};
   if (!position.stack && options.stacks != STACKS_NONE)
     position.stack = read_stack(target, found, at);
-  if (whereabouts_of(target->thread).call.row != at.call.row) position.stack = position.call = 0;
+  if (status_of(target->thread).call.row != at.call.row) position.stack = position.call = 0;
   if (!position.stack) position.call_before = target->thread->sampled->latest_call;
   return position;
 }
 
 void target_sample(struct target *target, uint64_t ticks) {
-  struct whereabouts at = whereabouts_of(target->thread);
+  struct thread_status at = status_of(target->thread);
   profile_ref caught = collect_probe(target);
   target_note_next_call(target);
   if (at.tid != target->task.tid) watch(target, at.tid);
@@ -193,11 +193,11 @@ void target_sample(struct target *target, uint64_t ticks) {
   bool has_called = !atomic_exchange(&target->thread->sampled->wants_call, true);
   target->position = locate(target, at);
   target->call_start_tick = at.call_start_tick;
-  if (!target->probe.is_armed) lend_stack(target, target->position.stack);
+  if (!target->probe.is_armed) give_call_stack(target, target->position.stack);
   target->latest = sample_add(target->position, ticks);
   if (!target->position.stack && !target->first_without_next_call)
     target->first_without_next_call = target->latest;
-  // Until this sample's own stack is caught, that of the one before says best where it stands.
+  // Until this sample's own stack is caught, the previous sample's is the best guess.
   if (target->probe.is_armed && caught && !has_called) target->position.stack = caught;
   publish(target);
 }

@@ -68,16 +68,17 @@ bool task_has_run(struct task *task) {
   return !read_cpu_clock(task->tid, &task->cpu_ns) || task->cpu_ns != before;
 }
 
-// The kernel calls a thread running whether or not it has a processor. So such samples are shared
-// out between the two states in the proportion of the scheduler's recent sums.
+// The kernel reports a thread as running whether or not it has a processor. So such samples are
+// divided between the two states in the proportion of the scheduler's recent sums.
 static enum host_state running_or_runnable(struct task *task) {
   uint64_t run_ns = task->run_ns, queued_ns = task->queued_ns;
   read_schedule(task);
   task->recent_run_ns = task->recent_run_ns / 2 + (double)(task->run_ns - run_ns);
   task->recent_queued_ns = task->recent_queued_ns / 2 + (double)(task->queued_ns - queued_ns);
-  task->queued_debt += task->recent_queued_ns / (task->recent_queued_ns + task->recent_run_ns + 1);
-  if (task->queued_debt < 0.5) return HOST_RUNNING;
-  task->queued_debt--;
+  task->runnable_remainder +=
+      task->recent_queued_ns / (task->recent_queued_ns + task->recent_run_ns + 1);
+  if (task->runnable_remainder < 0.5) return HOST_RUNNING;
+  task->runnable_remainder--;
   return HOST_RUNNABLE;
 }
 

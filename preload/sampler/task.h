@@ -13,7 +13,7 @@ struct task {
   int syscall_file, schedule_file; // -1 where they cannot be had
   uint64_t cpu_ns;                 // at the latest task_has_run
   uint64_t run_ns, queued_ns;      // the scheduler's sums, as last read
-  double recent_run_ns, recent_queued_ns, queued_debt;
+  double recent_run_ns, recent_queued_ns, runnable_remainder;
 };
 
 struct task_state {
@@ -24,10 +24,10 @@ struct task_state {
 void task_open(struct task *task, pid_t tid);
 void task_close(struct task *task);
 
-// Whether it has used a processor since this was last asked.
+// Whether the thread has used a processor since the last call.
 bool task_has_run(struct task *task);
 
-// `has_run` is the latest answer of the above.
+// `has_run` is the latest result of task_has_run.
 struct task_state task_read_state(struct task *task, bool has_run);
 
 static inline bool state_is_blocked(enum host_state state) {

@@ -178,8 +178,8 @@ static bool run_until(struct interpreter *state, struct cursor code, uintptr_t i
   return true;
 }
 
-// Runs the entry that a function's own shares with others. In every entry that has an 'R', the
-// letter that tells how addresses are written, that is the last to have data.
+// Runs the common entry (CIE) that a function's entry refers to. Where its augmentation has an 'R',
+// which gives the encoding of addresses, that letter's data comes last.
 static bool begin(struct interpreter *state, struct cursor common) {
   take(&common, 4);
   unsigned version = take(&common, 1), letter = take(&common, 1);

@@ -25,7 +25,7 @@ struct search {
 static const uint64_t odd_constants[] = {0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f, 0x165667b19e3779f9,
                                          0xd6e8feb86659fd93};
 
-// After an unload, no earlier entry passes.
+// The check includes the count of unloads, so an unload invalidates every entry.
 static uint64_t check_of(uintptr_t instruction, const uint64_t *words, uint64_t unloads) {
   return instruction + words[0] * odd_constants[0] + words[1] * odd_constants[1] +
          words[2] * odd_constants[2] + unloads * odd_constants[3];
@@ -52,7 +52,7 @@ SLOW_PATH static struct frame_rule find_and_cache(struct entry *set, uintptr_t i
   linker_each_module(search_module, &search);
   size_t way = 0;
   while (way < WAYS && set[way].check) way++;
-  // Not simply in turn, or two stacks could evict each other's rules for ever.
+  // Not round-robin, or two stacks could evict each other's rules for ever.
   if (way == WAYS) way = (evictions++ * odd_constants[0] >> 32) % WAYS;
   for (size_t i = 0; i < RULE_WORDS; i++) set[way].words[i] = search.found.words[i];
   set[way].check = check_of(instruction, search.found.words, unloads);

@@ -17,8 +17,8 @@ enum frame_base {
 
 enum frame_shape {
   FRAME_PLAIN,
-  // Its end is stored at the frame pointer plus end_offset, and the caller's frame pointer at its
-  // own. GCC does this to align the stack.
+  // The frame's end is stored at the frame pointer plus end_offset, and the caller's frame pointer
+  // at the frame pointer. GCC does this to align the stack.
   FRAME_REALIGNED,
   FRAME_OF_SIGNAL, // the kernel's, which holds the interrupted registers
 };
@@ -26,7 +26,7 @@ enum frame_shape {
 struct frame_rule {
   uintptr_t function; // its start
   int32_t end_offset;
-  // Where these are saved, from the frame's end; 0 for one that is still in its register.
+  // Where these are saved, as offsets from the frame's end; 0 if still in a register.
   int32_t return_address, frame_pointer;
   int16_t lowest_saved; // the same for the register that was saved last
   uint8_t base;         // enum frame_base

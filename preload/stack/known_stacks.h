@@ -15,7 +15,7 @@ struct known_stacks {
   size_t bytes;
 };
 
-// What a recorder found last for one stack, which spares it a look-up in its own table.
+// The row that a recorder last found for one stack, which spares it a look-up in its own table.
 struct stack_memo {
   uint64_t tag;      // all else that the row depends on
   void *row;         // NULL at first
@@ -38,7 +38,8 @@ struct known_stack {
 struct call_point {
   struct known_stack *known;
   uint32_t known_count;
-  // For stacks that cannot be recognised: the one unwound last, and how many calls it stands for.
+  // For stacks that cannot be recognised: `guess` is the key of the stack unwound last, and stands
+  // in for `to_skip` more calls.
   uint32_t to_skip;
   uint64_t guess;
 };
@@ -46,11 +47,11 @@ struct call_point {
 // NULL if memory ran out. It is good until the next call.
 struct call_point *call_point_of(struct known_stacks *stacks, uint64_t point_key);
 
-// `base` is an address in the wrapper's frame. NULL if the present stack is not known.
+// `base` is an address in the wrapper's frame. NULL if the current stack is not known.
 struct known_stack *known_stack_find(const struct call_point *point, const void *base);
 
-// `slots` are where the outer return addresses lie. False if it cannot be recognised, as on a
-// fiber.
+// `slots` are where the outer return addresses lie. False if the stack could not be recognised
+// later, as on a fiber.
 bool known_stack_add(struct known_stacks *stacks, struct call_point *point, const void *base,
                      const struct stack_bounds *bounds, const uintptr_t *const *slots, size_t count,
                      uint64_t key);

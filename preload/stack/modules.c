@@ -16,7 +16,7 @@
 #include "report/support/map.h"
 
 // One segment of a loaded module.
-struct module {
+struct module_segment {
   uintptr_t start, end, bias;
   uint64_t identity; // of its name, build and place
   uint64_t seen_at;  // the linker_close_count at which it was last known to be loaded
@@ -26,7 +26,7 @@ struct module {
 static PER_PROCESS struct {
   struct lock lock;
   struct map loaded; // by start
-  struct module latest;
+  struct module_segment latest;
   struct map records; // by path and build, so that a plugin loaded again adds nothing
   _Atomic uint64_t generation;
   _Atomic uint64_t unloads_checked;
@@ -34,12 +34,12 @@ static PER_PROCESS struct {
 
 struct search {
   uintptr_t address;
-  struct module module;
+  struct module_segment module;
   struct profile_module record;
   char *name;
 };
 
-static bool holds(const struct module *module, uintptr_t address) {
+static bool holds(const struct module_segment *module, uintptr_t address) {
   return module->start <= address && address < module->end;
 }
 
@@ -72,16 +72,16 @@ static int describe_if_around(struct dl_phdr_info *info, size_t size, void *data
   const ElfW(Phdr) *segment = linker_segment_at(info, search->address);
   if (!segment) return 0;
   uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-  search->module = (struct module){.start = start,
-                                   .end = start + segment->p_memsz,
-                                   .bias = info->dlpi_addr,
-                                   .identity = identify(info, &search->record),
-                                   .seen_at = linker_close_count()};
+  search->module = (struct module_segment){.start = start,
+                                           .end = start + segment->p_memsz,
+                                           .bias = info->dlpi_addr,
+                                           .identity = identify(info, &search->record),
+                                           .seen_at = linker_close_count()};
   search->name = strdup(info->dlpi_name);
   return 1;
 }
 
-static char *path_of_mapping(const struct module *module) {
+static char *path_of_mapping(const struct module_segment *module) {
   uintptr_t page = getauxval(AT_PAGESZ);
   char link[80];
   (void)snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", module->start & -page,
@@ -126,7 +126,7 @@ static void add_module(struct search *search) {
   record->path = store_text(path);
   free(path);
   uint64_t key = hash_bytes(record, sizeof *record, 0);
-  struct module *kept = malloc(sizeof *kept);
+  struct module_segment *kept = malloc(sizeof *kept);
   lock_take(&modules.lock);
   void *stored = map_get(&modules.records, key);
   if (!stored)
@@ -142,12 +142,13 @@ static void add_module(struct search *search) {
 }
 
 // Frames that follow one another are often in one module.
-static struct module known_module_at(uintptr_t address) {
+static struct module_segment known_module_at(uintptr_t address) {
   lock_take(&modules.lock);
   if (!holds(&modules.latest, address))
     MAP_FOR_EACH (entry, &modules.loaded)
-      if (holds(entry->value, address)) modules.latest = *(struct module *)entry->value;
-  struct module found = holds(&modules.latest, address) ? modules.latest : (struct module){0};
+      if (holds(entry->value, address)) modules.latest = *(struct module_segment *)entry->value;
+  struct module_segment found =
+      holds(&modules.latest, address) ? modules.latest : (struct module_segment){0};
   lock_drop(&modules.lock);
   return found;
 }
@@ -173,7 +174,7 @@ static int mark_if_known(struct dl_phdr_info *info, size_t size, void *unloads) 
   for (size_t i = 0; i < info->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
     if (segment->p_type != PT_LOAD) continue;
-    struct module *module = map_get(&modules.loaded, info->dlpi_addr + segment->p_vaddr);
+    struct module_segment *module = map_get(&modules.loaded, info->dlpi_addr + segment->p_vaddr);
     if (module && module->seen_at < *(uint64_t *)unloads &&
         module->identity == identify(info, &(struct profile_module){0}))
       module->seen_at = *(uint64_t *)unloads;
@@ -189,13 +190,13 @@ static void forget_unloaded(void *unused) {
   struct map still_loaded = {0};
   lock_take(&modules.lock);
   MAP_FOR_EACH (entry, &modules.loaded) {
-    struct module *module = entry->value;
+    struct module_segment *module = entry->value;
     if (module->seen_at < unloads || !map_put(&still_loaded, module->start, module)) free(module);
   }
   modules.generation += still_loaded.count != modules.loaded.count;
   map_clear(&modules.loaded);
   modules.loaded = still_loaded;
-  modules.latest = (struct module){0};
+  modules.latest = (struct module_segment){0};
   modules.unloads_checked = unloads;
   lock_drop(&modules.lock);
 }

@@ -247,7 +247,8 @@ OUT_OF_LINE static struct stack_key check_call(struct stack_scratch *scratch,
 }
 
 // One instruction of a script that reaches a framework's operator at one depth nearly always takes
-// one way there. Until it is seen to take a second, its native frames are checked ever more rarely.
+// the same native path. Until a second path is seen, its native frames are checked ever more
+// rarely.
 HOT_PATH OUT_OF_LINE static struct stack_key identify_with_script(struct stack_scratch *scratch,
                                                                   const struct call *outermost,
                                                                   uint64_t point_key,
@@ -289,7 +290,7 @@ profile_ref stack_of_key(const struct call *call, struct stack_key key) {
   if (key.memo && key.memo->stack) return key.memo->stack;
   struct stack_scratch *scratch = scratch_of(call->thread);
   if (UNLIKELY(!scratch)) return 0;
-  // A guess must not file the present stack under another's key.
+  // With a guessed key, the current stack could be stored under another stack's key.
   if (UNLIKELY(key.is_guess)) key = identify(call, false);
   profile_ref stack = stack_for(scratch, call->outermost->caller, key.value)->ref;
   if (key.memo) key.memo->stack = stack;

@@ -5,14 +5,14 @@
 #include "preload/record/call.h"
 #include "preload/stack/known_stacks.h"
 
-// It starts at the outermost call's caller. 0, for an "other" row, once the table of stacks is
-// full. Hold no lock: this may call the dynamic loader.
+// The stack starts at the outermost call's caller. Returns 0, for an "other" row, once the table of
+// stacks is full. Hold no lock: this may call the dynamic loader.
 profile_ref stack_of_call(const struct call *call);
 
 // The same in two steps, for callers that keep their own table by the key.
 struct stack_key {
   uint64_t value; // equal for equal stacks
-  bool is_guess;  // the stack is one that cannot be recognised, and too many have been unwound
+  bool is_guess;  // not unwound: the stack cannot be recognised, and too many such were unwound
   struct stack_memo *memo; // of this stack and function, or NULL. Good until the next key
 };
 struct stack_key stack_identify(const struct call *call);
@@ -30,23 +30,24 @@ static inline bool memo_holds(struct stack_key key, uint64_t tag) {
   return key.memo && key.memo->tag == tag;
 }
 
-// For a hook that is no call of an API. `caller` is its return address.
+// For a hook that is not an API call. `caller` is the hook's return address.
 profile_ref stack_of_caller(struct thread *thread, const void *caller);
 
 // The thread's Python frames alone, then its origin. NULL if there are none.
 const struct profile_stack *stack_of_script(struct thread *thread);
 
-// While a thread works for a line that ran elsewhere, that line's stack continues its own.
+// While a thread works on behalf of a line that ran on another thread, that line's stack is
+// appended to the thread's own.
 struct stack_origin {
   const struct profile_stack *stack; // NULL for none
-  const void *base;                  // a return address, from which on its own frames are left out
+  const void *base; // a return address: the thread's own frames from there outwards are left out
 };
 
 // NULL if memory ran out. The thread itself may change it.
 struct stack_origin *stack_origin_of(struct thread *thread);
 
-// Set by a framework's hooks. It is given the native frames of each new stack, as far as the first
-// of Python, and returns the text that names their operator, or 0.
+// Set by a framework's hooks. Given the native frames of each new stack, up to the first Python
+// frame, it returns the text that names their operator, or 0.
 extern profile_ref (*stack_operator_namer)(void *const *addresses, size_t count);
 
 // For frames that were read some other way. Any thread may call it.

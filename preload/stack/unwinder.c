@@ -82,7 +82,7 @@ static inline bool return_through(struct walk *walk, uintptr_t slot, uintptr_t f
 static inline bool leave_signal_handler(struct walk *walk) {
   uintptr_t frame = walk->stack_pointer;
   walk->slot = frame + SIGNAL_INSTRUCTION;
-  // One more, since whoever reads a return address looks just before it.
+  // Plus 1, since readers of a return address look at the byte before it.
   walk->return_address = word_at(walk, walk->slot) + 1;
   walk->frame_pointer = word_at(walk, frame + SIGNAL_FRAME_POINTER);
   walk->stack_pointer = word_at(walk, frame + SIGNAL_STACK_POINTER);

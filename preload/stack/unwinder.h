@@ -16,7 +16,7 @@ struct stack_bounds unwinder_thread_bounds(void);
 // Whether a word there can be read. It costs a system call.
 bool address_is_readable(uintptr_t address);
 
-// Return addresses, innermost first. Unless `slots` is NULL, it gets where each one was read.
+// Writes the return addresses, innermost first. `slots`, unless NULL, gets where each was read.
 size_t unwinder_walk_slots(void **addresses, const uintptr_t **slots, size_t room,
                            const struct stack_bounds *bounds);
 

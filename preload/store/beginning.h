@@ -10,5 +10,5 @@ enum { FILE_UNIT = 64 << 10 };
 
 static inline size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
-// `used` bytes, good until the next call.
+// Returns the header and what follows it, header->used bytes in all, valid until the next call.
 const struct profile_header *profile_beginning(size_t timeline_bytes, uint32_t flags);

@@ -155,7 +155,7 @@ static char *candidate_path(const char *directory, unsigned number) {
 
 static int rename_without_replacing(const char *from, const char *to) {
   if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE)) return 0;
-  if (errno == EEXIST || link(from, to)) return errno; // NFS has only the second way
+  if (errno == EEXIST || link(from, to)) return errno; // NFS supports only link()
   unlink(from);
   return 0;
 }
@@ -229,7 +229,8 @@ int file_grow(const struct profile_file *file, struct segment *segment) {
 
 bool file_is_in_place(const struct profile_file *file) {
   struct stat status;
-  // A process that has given up its rights may no longer look, but its profile is there.
+  // A process that has dropped its privileges may be unable to stat its profile, which still
+  // exists.
   return stat(file->path, &status) ? errno != ENOENT : is_our_file(file, &status);
 }
 

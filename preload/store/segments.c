@@ -20,7 +20,7 @@ bool segment_allocate(struct segment *segment) {
 }
 
 void segments_add(struct segment segment) {
-  // After mlockall(MCL_FUTURE) it would use up the program's allowance.
+  // After mlockall(MCL_FUTURE) the segment would use up the program's limit of locked memory.
   syscall(SYS_munlock, segment.base, segment.size);
   segments.each[segments.count] = segment;
   segments.count++;

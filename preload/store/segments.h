@@ -1,5 +1,5 @@
-// The profile's memory: one mapping for each stretch of the file. To keep it in one piece would
-// mean reserving all that it might need, which mlockall and core dumps count in full.
+// The profile's memory: one mapping for each part of the file. A single mapping would have to
+// reserve all that the profile might need, which mlockall and core dumps count in full.
 #pragma once
 
 #include <stdatomic.h>
@@ -15,7 +15,8 @@ struct segment {
   bool is_file;        // a mapping of the file, rather than memory that must be copied there
 };
 
-// The first holds the header and the timeline. One thread at a time adds to them, and any may read.
+// The first segment holds the header and the timeline. One thread at a time adds segments, and any
+// thread may read them.
 extern struct segments {
   atomic_size_t count;
   struct segment each[SEGMENT_LIMIT];
@@ -26,6 +27,6 @@ bool segment_allocate(struct segment *segment);
 
 void segments_add(struct segment segment);
 
-// In a forked child: cuts it off from the parent's file. The addresses stay writable, for a call
-// that was under way in the forking thread.
+// In a forked child: detaches the segment from the parent's file. The addresses stay writable, for
+// a call that was under way in the forking thread.
 void segment_abandon(const struct segment *segment);

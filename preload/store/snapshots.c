@@ -19,13 +19,13 @@ enum {
   RANKS_PER_SECOND = 64,            // of one job, that write
   JOBS_BYTES_PER_SECOND = 16 << 20, // from all its ranks
   BYTES_PER_SECOND = 256 << 10,     // from one process
-  PERIOD_PER_WORK = 200,            // over the processor time that a snapshot takes
+  PERIOD_PER_WORK = 200,            // times the processor time that a snapshot takes
   AGE_PER_PERIOD = 100,             // so a kill loses 1% of a long run, up to the next figure
   OLD_PROCESS_PERIOD_MS = 30000,
 };
 
 static PER_PROCESS struct {
-  struct lock lock; // held while one is written
+  struct lock lock; // held while a snapshot is written
   struct profile_file *file;
   const atomic_size_t *used;
   void (*on_error)(int error);
@@ -39,7 +39,7 @@ static PER_PROCESS struct {
   int last_error;
 } snapshots;
 
-struct pass {
+struct snapshot_pass {
   int descriptor;
   struct profile_header header;
   size_t bytes_written;
@@ -76,11 +76,12 @@ static bool is_in_use(const struct profile_header *header, size_t offset) {
 }
 
 // The header is left for last.
-static size_t past_header(const struct pass *pass, const struct segment *segment, size_t at) {
+static size_t past_header(const struct snapshot_pass *pass, const struct segment *segment,
+                          size_t at) {
   return segment->offset + at ? at : pass->header.header_size;
 }
 
-static bool has_changed(const struct pass *pass, const struct segment *segment, size_t at,
+static bool has_changed(const struct snapshot_pass *pass, const struct segment *segment, size_t at,
                         uint64_t *hash) {
   if (!is_in_use(&pass->header, segment->offset + at)) return false;
   size_t from = past_header(pass, segment, at);
@@ -89,7 +90,8 @@ static bool has_changed(const struct pass *pass, const struct segment *segment, 
   return *hash != before;
 }
 
-static int write_changed_pages(struct pass *pass, const struct segment *segment, uint64_t *hashes) {
+static int write_changed_pages(struct snapshot_pass *pass, const struct segment *segment,
+                               uint64_t *hashes) {
   for (size_t start = 0; start < segment->size; start += PAGE) {
     size_t end = start;
     while (end < segment->size && has_changed(pass, segment, end, &hashes[end / PAGE])) end += PAGE;
@@ -104,7 +106,7 @@ static int write_changed_pages(struct pass *pass, const struct segment *segment,
   return 0;
 }
 
-static int write_segments(struct pass *pass) {
+static int write_segments(struct snapshot_pass *pass) {
   int error = file_extend(pass->descriptor, pass->header.file_size);
   for (size_t i = 0; i < segments.count && !error; i++) {
     const struct segment *segment = &segments.each[i];
@@ -133,7 +135,7 @@ static void mark_whole(struct profile_header *header, bool is_whole) {
     __atomic_fetch_or(&header->flags, PROFILE_OUT_OF_SPACE, __ATOMIC_RELEASE);
 }
 
-static int publish(struct pass *pass, bool is_whole) {
+static int publish(struct snapshot_pass *pass, bool is_whole) {
   bool is_mapped = segments.each[0].is_file;
   if (is_whole) snapshots.used_in_file = pass->header.used;
   struct profile_header *header = is_mapped ? live_header() : &pass->header;
@@ -147,7 +149,7 @@ static int publish(struct pass *pass, bool is_whole) {
 
 static int write_snapshot(void) {
   clock_stamp(live_header());
-  struct pass pass = {.header = *live_header(), .started_cpu_ns = thread_cpu_ns()};
+  struct snapshot_pass pass = {.header = *live_header(), .started_cpu_ns = thread_cpu_ns()};
   pass.header.used = *snapshots.used;
   pass.header.file_size = size_of_file(&pass.header, pass.header.used);
   int error = file_open(snapshots.file, &pass.descriptor);

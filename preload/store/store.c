@@ -137,7 +137,7 @@ bool store_has_room_for_detail(void) { return store.used < store.detail_limit; }
 static const struct segment *last_segment(void) { return &segments.each[segments.count - 1]; }
 static size_t end_of(const struct segment *segment) { return segment->offset + segment->size; }
 
-// The one that should follow `last`. Its size is 0 at the limit.
+// The segment that should follow `last`. Its size is 0 at the limit.
 static struct segment plan_segment(const struct segment *last, size_t record_size) {
   size_t rows = end_of(last) - store_header()->timeline_size;
   size_t size = round_up(rows / 2 > record_size ? rows / 2 : record_size, FILE_UNIT);

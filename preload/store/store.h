@@ -6,7 +6,8 @@
 
 #include "report/format/profile.h"
 
-// Makes the profile, in a file if it can. Call once, before anything below but store_is_open.
+// Makes the profile, in a file if possible. Call once, before any function below except
+// store_is_open.
 void store_open(void);
 bool store_is_open(void);
 
@@ -17,9 +18,9 @@ const char *store_path(void); // NULL if there is no file
 // The most that may be written to a record after it is added.
 enum { STORE_RECORD_LIMIT = 64 << 10 };
 
-// Adds a record made of `head`, whose own first field is ignored, and then `tail`, for which NULL
-// is zeros. Never NULL: with no room at all, or with more zeros than the limit above, the result is
-// a scratch record that no reader sees and whose ref is 0.
+// Adds a record made of `head`, whose first field is ignored, followed by `tail`, or by zeros if
+// `tail` is NULL. Never NULL: with no room at all, or with more zeros than STORE_RECORD_LIMIT, the
+// result is a scratch record that no reader sees and whose ref is 0.
 void *store_add(enum profile_record_type type, const void *head, size_t head_size, const void *tail,
                 size_t tail_size);
 
@@ -35,7 +36,7 @@ void *store_add(enum profile_record_type type, const void *head, size_t head_siz
 bool store_has_room_for_detail(void);
 
 profile_ref store_ref(const void *record);
-void *store_record(profile_ref ref); // not of 0
+void *store_record(profile_ref ref); // `ref` must not be 0
 
 // Equal texts share one record. 0 for NULL.
 profile_ref store_text(const char *text);
@@ -43,7 +44,7 @@ profile_ref store_text(const char *text);
 // Marks the process as exited and brings the file up to date. False if there is nothing to report.
 bool store_finish(void);
 
-// Calls `use` with all the records in one piece. It does not if memory runs out.
+// Calls `use` with all the records in one contiguous block, unless memory runs out.
 void store_with_image(void (*use)(const void *bytes, size_t size));
 
 // In a forked child: lets go of the parent's profile.
