@@ -6,14 +6,14 @@
 #include "report/symbols/loaded.h"
 #include "report/writers/text.h"
 
-struct work {
+struct summary_state {
   struct profile profile;
   struct loaded_symbolizer symbols;
   struct report *report;
   FILE *out;
 };
 
-static void write_summary(struct work *work, const char *path, bool colour) {
+static void write_summary(struct summary_state *work, const char *path, bool colour) {
   struct report *report = work->report = report_create(&work->symbols.symbolizer);
   report->is_at_end = true;
   report_add_profile(report, &work->profile);
@@ -26,7 +26,7 @@ static void write_summary(struct work *work, const char *path, bool colour) {
     fputs("\nNo profile could be written, so there is no fuller report.\n", work->out);
 }
 
-static bool try_summary(struct work *work, const char *path, bool colour) {
+static bool try_summary(struct summary_state *work, const char *path, bool colour) {
   jmp_buf escape;
   if (setjmp(escape)) return false;
   out_of_memory_escape = &escape;
@@ -36,7 +36,7 @@ static bool try_summary(struct work *work, const char *path, bool colour) {
 }
 
 char *exit_summary_format(const void *profile, size_t used, const char *path, bool colour) {
-  struct work work = {.symbols = loaded_symbolizer_make()};
+  struct summary_state work = {.symbols = loaded_symbolizer_make()};
   if (!profile_open_own(&work.profile, profile, used)) return NULL;
   char *text = NULL, *plain_path = path ? realpath(path, NULL) : NULL;
   size_t length;

@@ -36,7 +36,7 @@ static const char *const general[ADVICE_TOPIC_COUNT] = {
 
 struct dialect {
   const char *name;  // of a framework; NULL for an API
-  const char *marks; // a framework's: parts of its paths, between spaces. An API's: its prefix
+  const char *marks; // for a framework, space-separated parts of its paths; for an API, its prefix
   const char *how[ADVICE_TOPIC_COUNT];
   const char *release[OBJECT_KIND_COUNT];
   bool keeps_pool;
@@ -157,7 +157,7 @@ static const struct dialect frameworks[] = {
               [OBJECT_GRAPH] = #p "GraphDestroy or " #p "GraphExecDestroy",                        \
               [OBJECT_SAMPLER] = #p "DestroyTextureObject"}
 
-// The first whose prefix a function has.
+// The first entry whose prefix matches the function is used.
 static const struct dialect apis[] = {
     {RUNTIME_API(cuda)},
     {RUNTIME_API(hip)},
@@ -246,7 +246,7 @@ static const struct dialect *framework_marked(const char *file, const char *modu
   return NULL;
 }
 
-// The one nearest to the user's line, since frameworks are built on one another.
+// The framework nearest to the user's line, since frameworks are built on one another.
 static const struct dialect *framework_of(const char *function, const struct stack *stack) {
   if (!stack || !stack->depth) return NULL;
   for (size_t i = stack_has_own_line(stack) ? stack->lead + 1 : stack->depth; i--;) {

@@ -6,7 +6,8 @@
 
 enum { MANY = 100, FEW = 10, LEAST_TURNOVER = 10, LEAST_MS_OF_FEW = 50 };
 
-// Of the order that GPU drivers take. OpenCL's put it off until first use, out of our sight.
+// Of the order that GPU drivers take. OpenCL drivers defer the cost until first use, where we
+// cannot see it.
 static const double allocate_and_free_ms = 0.1;
 
 // A suspect's tally is the most allocations that were live at once.
@@ -17,7 +18,8 @@ static bool judge(const struct report *report, struct suspect *suspect) {
   if (count < (slow ? FEW : MANY) || count < LEAST_TURNOVER * (double)suspect->tally) return false;
   double gain_ms =
       gain_without_ms(report, CAUSE_ALLOCATING, &(struct call_times){.own_ms = finding->time_ms});
-  // That common, it is in the inner loop, and worth a note however slow this device is.
+  // Allocations as frequent as this are in the inner loop, and worth a note however slow this
+  // device is.
   double launches = (double)report->totals.kernels.submitted;
   return judge_gain(report, finding, gain_ms, finding->count * allocate_and_free_ms) ||
          (launches > 0 && finding->count >= launches / 20);

@@ -2,7 +2,7 @@
 
 enum { LEAST_ROUND_TRIPS = 100, LEAST_COSTLY_ROUND_TRIPS = 15, LEAST_OVERLAP_MS = 10 };
 
-// Of the order that GPU drivers take. A count at this price is the same on every run and machine.
+// Of the order that GPU drivers take. A cost computed from it is the same on every run and machine.
 static const double round_trip_ms = 0.01;
 
 double working_ms(const struct report *report) {
@@ -56,7 +56,7 @@ bool judge_round_trips(const struct report *report, struct suspect *suspect) {
   bool is_many = count >= LEAST_ROUND_TRIPS;
   if (!judge_gain(report, finding, gain_ms, is_many ? finding->count * round_trip_ms : 0))
     return false;
-  // A few can matter too, where each makes the host and the device take turns.
+  // A few round trips can matter too, where each makes the host and the device take turns.
   return is_many || (count >= LEAST_COSTLY_ROUND_TRIPS && finding->severity == SEVERITY_WARNING &&
                      per_process(report, suspect->times.overlap_ms) >= LEAST_OVERLAP_MS);
 }

@@ -4,14 +4,14 @@
 #include "report/findings/suspects.h"
 #include "report/support/numbers.h"
 
-// What costs are held against: the time from a device's first command to its last, which leaves
-// out start-up, but at least a tenth of the wall time outside builds. Processes add up.
+// The time that costs are compared with: from a device's first command to its last, which leaves
+// out start-up, but at least a tenth of the wall time outside builds. Summed over processes.
 double working_ms(const struct report *report);
 
 // Thresholds of count are for one process, so that many ranks do not cross them just by adding up.
 double per_process(const struct report *report, double amount);
 
-// Time on the device gains nothing unless the host is waiting for it.
+// The most that less device time can save: it gains nothing unless the host is waiting for it.
 double device_gain_limit_ms(const struct report *report);
 
 // What the run would gain without these calls and their commands. Time on the host that is hidden
@@ -19,13 +19,13 @@ double device_gain_limit_ms(const struct report *report);
 double gain_without_ms(const struct report *report, enum time_cause cause,
                        const struct call_times *times);
 
-// The middle of its range.
+// The middle of the finding's range of savings.
 static inline double saving_of(const struct finding *finding) {
   return (finding->saving_ms[0] + finding->saving_ms[1]) / 2;
 }
 
-// Sets the saving, and from that the severity: a warning from 5% of the working time. False if
-// neither it nor `nominal_ms`, what a GPU's driver would usually take, comes to 1%.
+// Sets the saving, and from it the severity: a warning from 5% of the working time. False if
+// neither the saving nor `nominal_ms`, what a GPU's driver would usually take, comes to 1%.
 bool judge_saving(const struct report *report, struct finding *finding, double low_ms,
                   double high_ms, double nominal_ms);
 

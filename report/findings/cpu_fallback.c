@@ -6,12 +6,12 @@
 #include "report/support/words.h"
 
 // What one process knew of GPUs. Each clue may be NULL.
-struct circumstances {
+struct gpu_clues {
   const struct process_row *process;
   const struct clue_row *not_found, *listing, *context, *gpus;
 };
 
-static void take_clue(struct circumstances *known, const struct clue_row *clue) {
+static void take_clue(struct gpu_clues *known, const struct clue_row *clue) {
   if (clue->kind == CLUE_GPU_NOT_FOUND) known->not_found = clue;
   if (clue->kind == CLUE_LISTED_NO_GPU) known->listing = known->listing ?: clue;
   if (clue->kind == CLUE_HOST_GPUS && clue->count) known->gpus = clue;
@@ -20,7 +20,7 @@ static void take_clue(struct circumstances *known, const struct clue_row *clue) 
     known->context = clue;
 }
 
-static bool listed_gpu(const struct circumstances *known) {
+static bool listed_gpu(const struct gpu_clues *known) {
   return known->process->flags & PROFILE_LISTED_GPU;
 }
 
@@ -30,9 +30,9 @@ static const char *cpu_name(const struct report *report) {
   return "unnamed";
 }
 
-// Where the program saw no GPU, the listing decided. Otherwise it chose among what it had listed.
+// If the program saw no GPU, the listing made the choice. Otherwise making the context did.
 static const struct stack *choosing_stack(const struct report *report,
-                                          const struct circumstances *known) {
+                                          const struct gpu_clues *known) {
   const struct clue_row *listing = listed_gpu(known) ? NULL : known->not_found ?: known->listing;
   if (listing && (stack_has_own_line(listing->stack) || !known->context)) return listing->stack;
   if (known->context) return known->context->stack;
@@ -41,7 +41,7 @@ static const struct stack *choosing_stack(const struct report *report,
   return NULL;
 }
 
-static const char *why_words(struct arena *arena, const struct circumstances *known) {
+static const char *why_words(struct arena *arena, const struct gpu_clues *known) {
   if (listed_gpu(known)) return "although the program had listed a GPU";
   const char *asked = known->not_found
                           ? arena_printf(arena, "after %s had been asked for a GPU and found none",
@@ -54,10 +54,10 @@ static const char *why_words(struct arena *arena, const struct circumstances *kn
 
 void find_cpu_fallback(struct report *report) {
   struct finding finding = {.rule = "cpu_fallback", .bytes = NAN};
-  struct circumstances most = {0};
+  struct gpu_clues most = {0};
   if (!report->totals.cpu_kernels) return;
   LIST_EACH (process, report->processes) {
-    struct circumstances known = {.process = process};
+    struct gpu_clues known = {.process = process};
     LIST_EACH (clue, evidence_of(report, process)->clues) take_clue(&known, clue);
     const struct totals *totals = &process->totals;
     if (!totals->cpu_kernels || (!listed_gpu(&known) && !known.not_found && !known.gpus)) continue;
@@ -69,7 +69,7 @@ void find_cpu_fallback(struct report *report) {
   }
   double launches = report->totals.kernels.submitted;
   if (!most.process || finding.count < launches / 10) return;
-  // A program that uses both may well mean to.
+  // A program that uses both a CPU and a GPU may well mean to.
   bool used_gpu = report->totals.cpu_kernels < launches;
   finding.severity = used_gpu ? SEVERITY_NOTE : SEVERITY_WARNING;
   finding.stack = choosing_stack(report, &most);

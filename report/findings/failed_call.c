@@ -27,7 +27,8 @@ static const char *log_words(struct arena *arena, const char *log) {
   return *words ? arena_printf(arena, " Its log says: \"%s\".", words) : "";
 }
 
-// An error that stays with its context, or the use of what an earlier call failed to make.
+// True for a sticky error of the context, or for the use of an object that the earlier call failed
+// to make.
 static bool results_from(const struct failure_row *row, const struct clue_row *earlier) {
   static const char *const missing[] = {"INVALID_PROGRAM", "INVALID_MEM_OBJECT", "NULL_HANDLE"};
   if (earlier->aftermath.status == row->status) return !strstr(row->error_name, "INVALID");
@@ -37,7 +38,8 @@ static bool results_from(const struct failure_row *row, const struct clue_row *e
   return made_nothing && !strcmp(row->error_name, "CL_INVALID_KERNEL");
 }
 
-// The line of the first failure after which nothing more was launched, if this one results from it.
+// The line of the first failure after which nothing more was launched, if `row` results from that
+// failure.
 static const struct stack *first_cause(const struct report *report, const struct failure_row *row) {
   const struct clue_row *first = NULL;
   LIST_EACH (clue, report->evidence.clues) {

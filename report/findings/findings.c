@@ -5,7 +5,7 @@
 #include "report/findings/rules.h"
 #include "report/findings/symptoms.h"
 
-// The last two rules explain what the others have left.
+// The last two rules must stay last: they explain what the others have left unexplained.
 static const struct {
   const char *name;
   void (*find)(struct report *report);
@@ -44,15 +44,15 @@ const char *severity_name(enum severity severity) {
   return names[severity];
 }
 
-// It adds up the places that a rule had no room for.
-static bool is_the_rest(const struct finding *finding) {
+// True for the finding that sums up the places that a rule had no room for.
+static bool is_remainder(const struct finding *finding) {
   return !finding->stack && finding->places.count;
 }
 
 int finding_order(const void *first, const void *second) {
   const struct finding *a = first, *b = second;
   if (a->severity != b->severity) return a->severity < b->severity ? -1 : 1;
-  if (is_the_rest(a) != is_the_rest(b)) return is_the_rest(a) ? 1 : -1;
+  if (is_remainder(a) != is_remainder(b)) return is_remainder(a) ? 1 : -1;
   return descending(saving_of(a), saving_of(b)) ?: descending(a->time_ms, b->time_ms) ?: descending(a->bytes, b->bytes) ?: descending(a->count, b->count);
 }
 

@@ -12,9 +12,9 @@ struct finding {
   double count, bytes, time_ms;    // NAN where one does not apply
   const struct stack *stack;       // may be NULL
   bool sampled;                    // the stack stands for calls whose own were not all taken
-  bool is_intended;                // it explains what is no fault, so `check` passes it
+  bool is_intended;                // describes something that is not a fault, so `check` passes it
   double saving_ms[2];             // what a fix would save, low and high; both 0 if unknown
-  LIST(const struct stack) places; // all of them, where one finding stands for several
+  LIST(const struct stack) places; // every place, where one finding stands for several
   const struct stack *cause_of;    // another line whose cost this explains, or NULL
   const struct stack *follows;     // the line of a failure that this one results from, or NULL
   LIST(struct finding) symptoms;   // other rules' findings of the same cause, which are not shown

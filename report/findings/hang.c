@@ -6,7 +6,7 @@
 
 enum { LEAST_MS_BEHIND_USER_EVENT = 1000, NAME_COLUMNS = 60 };
 
-// One that a command or a wait depends on.
+// An unset user event that a command or a wait depends on.
 static const struct clue_row *unset_user_event(const struct report *report,
                                                const struct in_progress_row *call) {
   if (call->part == TIME_COMPILING || call->part == TIME_COMMUNICATING) return NULL;
@@ -23,7 +23,7 @@ static bool hangs(const struct report *report, const struct in_progress_row *cal
           call->for_ms >= LEAST_MS_BEHIND_USER_EVENT && unset_user_event(report, call));
 }
 
-// One that is still running may yet go on.
+// A process that is still running may yet go on.
 static bool judge(const struct report *report, struct suspect *suspect) {
   (void)report;
   const struct in_progress_row *call = suspect->row;

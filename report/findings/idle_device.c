@@ -42,7 +42,7 @@ static struct idleness idleness_of(const struct report *report) {
   return idle;
 }
 
-// One stretch that is longer than all the steady phase's idle time lies before or after it.
+// A stretch that is longer than all of the steady phase's idle time must lie outside that phase.
 static double late_in_steady_ms(const struct site_row *site, double idle_ms) {
   double late_ms = site->times.late_ms;
   return site->longest_late_ms > 1.1 * idle_ms ? late_ms - site->longest_late_ms : late_ms;
@@ -73,7 +73,7 @@ static late_places late_places_of(struct report *report, double idle_ms) {
     place->count += site->count;
   }
   map_clear(&by_place);
-  // Lines are counted over the whole run, so what is left of start-up is spread over them.
+  // Lines are counted over the whole run, so scale them down to the steady phase's idle time.
   double sum_ms = 0;
   LIST_EACH (place, places) sum_ms += place->late_ms;
   LIST_EACH (place, places) place->late_ms *= smaller(idle_ms / sum_ms, 1);
@@ -98,7 +98,7 @@ static const char *places_words(struct arena *arena, late_places places) {
   return *words ? arena_printf(arena, "%s.", words) : "";
 }
 
-// The idle time that findings of slow calls have already put a name to.
+// The idle time that findings about slow calls already explain.
 static double explained_ms(const struct report *report) {
   double sum_ms = 0;
   LIST_EACH (finding, report->findings)
@@ -109,7 +109,7 @@ static double explained_ms(const struct report *report) {
   return sum_ms;
 }
 
-// Anything that a framework does but load data.
+// True for anything that a framework does, except loading data.
 static bool is_frameworks_own_work(const struct stack *stack) {
   if (!framework_name(NULL, stack)) return false;
   for (size_t i = 0; i < stack->lead; i++)
@@ -164,13 +164,14 @@ void find_idle_device(struct report *report) {
       per_process(report, idle.own_code_ms) >= LEAST_MS &&
       idle.own_code_ms >= 0.05 * report->totals.wall_ms)
     finding.severity = SEVERITY_WARNING;
-  // The host's work can be hidden in its waiting, and at best be done away with. Where it hardly
-  // waits, only doing less can help, and halving it is taken as the least that is worth the effort.
+  // The low estimate hides the host's work in the time that it now waits; the high one removes the
+  // work. If the host hardly waits, only doing less can help, and the low estimate is half of the
+  // work.
   double waiting_ms = steady->cause_ms[CAUSE_WAITING];
   finding.saving_ms[0] = waiting_ms < host_ms / 10 ? host_ms / 2 : smaller(host_ms, waiting_ms);
   finding.saving_ms[1] = host_ms;
   const char *doing = is_own_code ? "in its own code" : "making launches and other calls";
-  // Where the host does much for each launch, that is a stage of its own, such as reading input.
+  // From 1 ms of host time a launch, the host's work is a stage of its own, such as reading input.
   bool is_stage = is_own_code && host_ms >= larger((double)steady->launches, 1);
   struct host_sample_row cause;
   if (is_own_code && host_cause_of_idle(report, finding.stack, &cause) &&

@@ -16,12 +16,12 @@ enum {
 static bool grows(const struct report *report, const struct allocation_row *row) {
   const struct growth_row *growth = growth_of(report, row);
   if (!growth_is_leak(growth, row->live_count)) return false;
-  // A few small results that are collected and then freed are a design.
+  // Collecting a few small results and then freeing them is deliberate.
   return 2 * row->live_count >= growth->count || growth->count >= LEAST_FREED_COUNT ||
          growth->bytes >= LEAST_FREED_BYTES;
 }
 
-// No command can have been using them.
+// True for leaked allocations in a run with no commands, so that none can have been using them.
 static bool piled_up_unused(const struct report *report, const struct allocation_row *row) {
   return !report->totals.queue_operations && !row->stack->keeps_pool &&
          per_process(report, row->leaked_count) >= PILE;
@@ -56,7 +56,7 @@ static void describe(struct report *report, struct suspect *suspect) {
   finding->advice = advice_for(report, ADVICE_LEAK, suspect->function, finding->stack);
 }
 
-// What was flat, over all its lines.
+// The memory that was live at exit but did not grow, summed over its lines.
 struct leftovers {
   struct finding finding;
   const struct allocation_row *largest;
@@ -134,5 +134,5 @@ void find_leak(struct report *report) {
   find_pool_leak(report);
   if (!any_exited_cleanly(report)) return;
   note_leftovers(report, &own);
-  if (!report->pools.pools.count) note_pools(report, &pooled); // those books say more
+  if (!report->pools.pools.count) note_pools(report, &pooled); // the pools' own rows say more
 }

@@ -16,8 +16,8 @@ static double idle_after_ms(const struct clue_row *clue) {
   double late_ms = larger(times->late_ms - launch->longest_late_ms, 0) * count / (count - 1);
   double latency_ms =
       smaller(times->idle_before_ms - times->late_ms, longest_latency_ms * (double)clue->count);
-  // Launches that follow no wait have little idle time before them, so these take more than their
-  // share.
+  // Launches that follow no wait have little idle time before them, so those after a wait get more
+  // than their share.
   return (late_ms + latency_ms) * smaller(4 * (double)clue->count / count, 1);
 }
 

@@ -10,7 +10,7 @@ enum { LARGE = 1 << 20, LARGE_IF_ASYNCHRONOUS = 64 << 10, LEAST_BYTES = 8 << 20 
 static const double staged_bytes_per_ms = 1e7;
 
 static bool is_asynchronous(const struct suspect *suspect) {
-  // Such a call that had to stage its memory is marked as blocking, so its name tells.
+  // An asynchronous copy that had to stage its memory is marked as blocking, so check the name too.
   return !(((const struct site_row *)suspect->row)->traits & SITE_BLOCKING) ||
          strstr(suspect->function, "Async");
 }

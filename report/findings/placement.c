@@ -79,7 +79,7 @@ static void describe_sharing(struct report *report, struct suspect *suspect) {
       advice_for(report, ADVICE_SPREAD_RANKS, suspect->function, suspect->finding.stack);
 }
 
-// A suspect's tally is the contexts that take memory from another process's work.
+// A suspect's tally counts the contexts that take memory on a GPU where another process works.
 static bool judge_stray(const struct report *report, struct suspect *suspect) {
   (void)report;
   suspect->finding.severity = suspect->tally ? SEVERITY_WARNING : SEVERITY_NOTE;

@@ -33,7 +33,7 @@ static void report_failure(struct report *report, const struct pool_failure_row 
           .stack = failure->holders.count ? failure->holders.rows[0]->stack : failure->stack});
 }
 
-// A pool grows only when nothing that it has will do.
+// A pool grows only when none of its free blocks fits a request.
 static void judge_peaks(struct report *report, const struct pool_row *pool) {
   double unused = (double)pool->peak_reserved_bytes - (double)pool->peak_bytes;
   if (unused < LEAST_UNUSED || unused < (double)pool->peak_bytes) return;

@@ -87,7 +87,8 @@ static bool is_training(const struct report *report) {
   return report->pools.steps.count >= LEAST_STEPS;
 }
 
-// The activations of one pass through many layers rise too. Its first and last layers ran once.
+// Memory also rises during a single pass through many layers. That shows as rows that allocated
+// only once: the first and last layers.
 static bool is_one_pass(const struct report *report, const struct pile *pile) {
   return !is_training(report) && pile->single_rows >= 3 && pile->single_rows * 10 >= pile->rows;
 }
@@ -141,7 +142,7 @@ static bool judge_growth(const struct report *report, struct suspect *suspect) {
                     pile->most_count >= MANY_TENSORS;
   suspect->finding.severity =
       share >= 0.1 && bytes >= LEAST_BYTES ? SEVERITY_ERROR : SEVERITY_WARNING;
-  if (bytes < LEAST_BYTES) return suspect->variant; // it keeps graphs
+  if (bytes < LEAST_BYTES) return suspect->variant; // reported only if it keeps graphs
   return is_endless || share >= 0.05;
 }
 
@@ -151,7 +152,8 @@ static void describe_growth(struct report *report, struct suspect *suspect) {
   const struct pile *pile = suspect->row;
   const struct stack *largest = pile->largest->stack;
   const char *pace = "", *most = "";
-  // What has piled up is the whole run's and every process's, so the steps must be one whole run's.
+  // The bytes are those of the whole run and of every process, so a pace for each step needs the
+  // steps of exactly one whole run.
   if (is_training(report) && report->window_start_ms <= 0 &&
       report->pools.steps.later_steps < report->pools.steps.count)
     pace = arena_printf(arena, ", %s a step",

@@ -105,7 +105,7 @@ void find_recompilation(struct report *report) {
   add_clues(&variants, CLUE_VARIANT_BUILDS, &named);
   report_and_remember(&repeats, &named);
   report_and_remember(&variants, &named);
-  // Building less often comes first, and makes most of this go away.
+  // Last, since building less often is the first fix, and removes most of this cost.
   add_clues(&without_code, CLUE_NO_NATIVE_CODE, &named);
   suspects_report(&without_code);
   map_clear(&named);

@@ -7,8 +7,8 @@
 
 enum { RETRY_LIMIT = 8 };
 
-// Such a call hands back what the program goes on to use, so its failure can hardly go unnoticed. A
-// launch, copy or free that fails just does not happen.
+// True for a call that returns something that the program goes on to use, so that a failure can
+// hardly go unnoticed. A launch, copy or free that fails just does not happen.
 static bool asks_for_something(const char *function) {
   static const char *const verbs[] = {"Create", "Get",  "Alloc", "alloc",  "Build", "Compile",
                                       "Link",   "Load", "Query", "Enable", "Init",  "Register"};
@@ -51,13 +51,14 @@ void suspects_add_failures(struct suspects *suspects, bool out_of_memory) {
   LIST_EACH (row, report->failures) {
     if (row->out_of_memory != out_of_memory) continue;
     if (out_of_memory && pools_explain(report, row->stack)) continue; // see pools.h
-    uint64_t coped =
+    uint64_t recovered_count =
         (uintptr_t)map_get(&recoveries, failure_key(row->function, row->stack, row->status));
     struct finding finding = {
         .count = row->count, .bytes = NAN, .time_ms = row->time_ms, .stack = row->stack};
     suspects_add(suspects,
                  (struct suspect){finding, row->function, (uint32_t)row->status,
-                                  coped < row->count ? row->count - coped : 0, .row = row});
+                                  recovered_count < row->count ? row->count - recovered_count : 0,
+                                  .row = row});
   }
   map_clear(&succeeded);
   map_clear(&recoveries);

@@ -7,5 +7,5 @@
 // and its tally counts the failures that the program is not known to have recovered from.
 void suspects_add_failures(struct suspects *suspects, bool out_of_memory);
 
-// A note if it recovered from all of them, otherwise an error.
+// A note if the program recovered from all of the failures, otherwise an error.
 bool judge_failures(const struct report *report, struct suspect *suspect);

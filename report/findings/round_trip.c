@@ -52,7 +52,8 @@ void find_round_trip(struct report *report) {
   LIST_EACH (clue, report->evidence.clues) {
     if (clue->kind != CLUE_ROUND_TRIPS) continue;
     uint64_t checked = clue->round_trips.checked, unchanged = clue->round_trips.unchanged;
-    // Only where all were compared is it known which of a mixed lot were needless.
+    // If only some of the uploads were unchanged, their number is known only where all were
+    // compared.
     bool knows_each = checked >= clue->count;
     if (!unchanged || (unchanged < checked && !knows_each)) continue;
     uint64_t count = knows_each ? unchanged : clue->count;

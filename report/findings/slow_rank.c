@@ -22,7 +22,7 @@ static const double least_share_of_wall = 0.1;
 // where they share a cache of programs, one builds for all.
 static const double start_up_noise_ms = 250, compiling_noise_ms = 1000;
 
-enum { SHARES_COMPARED = 64 }; // the straggler's longest
+enum { SHARES_COMPARED = 64 }; // how many of the straggler's longest kernels or calls
 
 enum load {
   IN_KERNELS,
@@ -38,7 +38,7 @@ enum load {
 struct comparison {
   struct arena *arena;
   LIST(struct rank_row) peers; // those that the typical rank is taken from
-  double *values;              // room for one of each
+  double *values;              // room for one value for each rank
   double typical[LOAD_COUNT];
   double usual_waiting_ms; // the upper median of FOR_OTHERS: what a rank that waits spends
 };
@@ -87,7 +87,8 @@ static double above_typical(const struct comparison *comparison, const struct ra
   return load_ms(rank, load) - comparison->typical[load];
 }
 
-// How much longer than the typical rank it worked in this way; 0 if that is too little to matter.
+// How much longer than the typical rank `rank` spent on this kind of work; 0 if too little to
+// matter.
 static double excess_ms(const struct comparison *comparison, const struct rank_row *rank,
                         enum load load) {
   double excess = above_typical(comparison, rank, load);
@@ -96,7 +97,8 @@ static double excess_ms(const struct comparison *comparison, const struct rank_r
   double built_more = load == IN_CALLS ? above_typical(comparison, rank, COMPILING) : 0;
   if (rank->lead->communication) excess -= clamped(built_more, 0, compiling_noise_ms);
   if (load == IN_OWN_CODE) {
-    // It was not waiting if it ended later than its peers, or kept one of them waiting.
+    // The excess is work, not waiting, only as far as the rank ended later than its peers or kept
+    // them waiting.
     double later = above_typical(comparison, rank, ON_THE_WALL);
     double waited_for = comparison->usual_waiting_ms - load_ms(rank, FOR_OTHERS);
     double proven = later > waited_for ? later : waited_for;
@@ -173,7 +175,7 @@ static bool is_same_line(const struct host_position *a, const struct host_positi
          stack_lead(a->call_before) == stack_lead(b->call_before);
 }
 
-// In whatever state.
+// The rank's sampled time on the line, in any thread state.
 static double time_on_line_ms(const struct rank_row *rank, const struct host_position *at) {
   double ms = 0;
   if (!rank->lead->samples) return 0;
@@ -182,7 +184,8 @@ static double time_on_line_ms(const struct rank_row *rank, const struct host_pos
   return ms;
 }
 
-// The sampled line on which it spent most beyond the typical rank, if that is much of the excess.
+// The sampled line on which the rank spent most beyond the typical rank, if that is much of its
+// excess.
 static const char *point_at_line(struct arena *arena, const struct comparison *comparison,
                                  const struct rank_row *rank, struct finding *finding) {
   const struct host_position *line = NULL;
@@ -247,7 +250,7 @@ static bool find_by_load(struct report *report, const struct comparison *compari
     if (excess > finding.time_ms) finding.time_ms = excess, slowest = rank;
   }
   if (!slowest) return false;
-  // From spreading its excess over all ranks, to doing away with every rank's.
+  // Low: its excess is spread over all ranks. High: every rank's excess is removed.
   finding.saving_ms[0] = (finding.time_ms - next_ms) * (1 - 1 / (double)job->ranks.count);
   finding.saving_ms[1] = finding.time_ms;
   struct arena *arena = &report->arena;

@@ -68,8 +68,8 @@ static void add_trend(struct suspects *suspects, const struct trend_row *trend) 
   suspects_add(suspects, suspect);
 }
 
-// A driver can hold a submission back until earlier commands have run. If those grow, so does its
-// time, but that is their fault.
+// A driver can hold a submission back until earlier commands have run. If those commands get
+// slower, so does the call, through no fault of its own.
 static bool may_be_queueing(const struct trend_row *trend) {
   enum site_kind kind = trend->site->kind;
   return trend->measure == TREND_HOST_MS && (kind == SITE_LAUNCH || kind == SITE_TRANSFER);

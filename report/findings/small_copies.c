@@ -13,7 +13,8 @@ static bool is_in_every_step(const struct report *report, const struct finding *
          per_process(report, finding->count) >= 0.9 * per_process(report, steps);
 }
 
-// More than a few numbers, read at most once a launch, is the result that the host asked for.
+// A download of more than a few numbers, at most once a launch, is taken for a result that the host
+// needs.
 static bool judge(const struct report *report, struct suspect *suspect) {
   const struct finding *finding = &suspect->finding;
   bool is_result = suspect->variant == WORK_DEVICE_TO_HOST &&

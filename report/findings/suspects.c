@@ -78,8 +78,9 @@ bool judge_as_error(const struct report *report, struct suspect *suspect) {
   return true;
 }
 
-// A helper that is called from many lines can matter although none of its callers does.
-static void keep_material(struct suspects *suspects) {
+// Keeps the suspects that the rule accepts. Rejected ones are summed by line and judged again,
+// since a helper that is called from many lines can matter although none of its callers does.
+static void keep_significant(struct suspects *suspects) {
   struct report *report = suspects->report;
   __typeof__(suspects->all) by_stack = suspects->all, kept = {0};
   suspects->all = kept;
@@ -150,7 +151,7 @@ static void report_the_rest(struct suspects *suspects, size_t first) {
 }
 
 void suspects_report(struct suspects *suspects) {
-  keep_material(suspects);
+  keep_significant(suspects);
   LIST_SORT(suspects->all, finding_order);
   size_t count = suspects->all.count;
   size_t shown = count > FINDINGS_PER_RULE ? FINDINGS_PER_RULE - 1 : count;

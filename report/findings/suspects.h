@@ -1,4 +1,5 @@
-// What most rules do: add up their evidence by the place to change, and report the worst places.
+// What most rules do: add up their evidence by the place to change, and report the worst places. A
+// suspect is one such place, before the rule has judged it.
 #pragma once
 
 #include <math.h>
@@ -19,16 +20,16 @@ struct suspect {
   } times;             // they add up
   const void *row;     // of the largest piece of evidence, whose stack the finding has
   double row_weight;
-  size_t stack_count; // more than 1 where a line is only worth a finding over all its callers
+  size_t stack_count; // more than 1 if the line is worth a finding only summed over its callers
 };
 
-// Starts zeroed but for the first four.
+// Set `report`, the rule's name and the two callbacks; zero the rest.
 struct suspects {
   struct report *report;
   const char *rule;
-  // False if it is not worth a person's time. Otherwise it sets the severity.
+  // False if the suspect is not worth reporting. Otherwise it sets the severity.
   bool (*judge)(const struct report *report, struct suspect *suspect);
-  // Sets the message and the advice. Only the few that are reported pay for it.
+  // Sets the message and the advice. Called only for the few suspects that are reported.
   void (*describe)(struct report *report, struct suspect *suspect);
 
   LIST(struct suspect) all;
@@ -38,7 +39,7 @@ struct suspects {
 void suspects_add(struct suspects *suspects, struct suspect evidence);
 struct suspect suspect_of_site(const struct site_row *site);
 void suspects_add_site(struct suspects *suspects, const struct site_row *site);
-// Counts the site's calls in its place's tally alone.
+// Adds the site's calls to its suspect's `tally`, and to no other figure.
 void suspects_tally_site(struct suspects *suspects, const struct site_row *site);
 
 // The library that makes the call on behalf of the user's native code, or NULL.

@@ -13,7 +13,7 @@ enum reach {
 };
 
 static const struct {
-  const char *cause, *symptom; // NULL for any cause that saves time
+  const char *cause, *symptom; // a NULL cause is any rule that saves time
   enum reach reach;
 } explanations[] = {
     {"out_of_memory", "failed_call", FOLLOWS},

@@ -3,5 +3,5 @@
 
 #include "report/findings/findings.h"
 
-// Moves each finding that another explains out of the report's list, and into that one's symptoms.
+// Moves each finding that another explains from the report's list into the other's `symptoms`.
 void fold_symptoms(struct report *report);

@@ -3,7 +3,7 @@
 
 #include "report/format/profile.h"
 
-// One thread's calls of one function. They are no GPU calls, so the function's calls row counts
+// One thread's calls of one function. They are not GPU calls, so the function's calls row counts
 // nothing: it only gives a name to a call in progress.
 struct profile_collective_calls {
   struct profile_record record;
@@ -35,10 +35,10 @@ enum collective_traits {
   COLLECTIVE_UNEVEN = 1 << 1, // members may give different sizes
 };
 
-// All members must enter the same, in the same order.
+// All members must enter the same operations, in the same order.
 struct profile_operation {
   uint64_t bytes;  // 0 if it is uneven
-  uint16_t digest; // of this and all earlier ones
+  uint16_t digest; // of this operation and all earlier ones
   uint8_t kind;    // enum collective_kind
   uint8_t traits;  // enum collective_traits
   int32_t root;    // 0 where there is none
@@ -48,7 +48,7 @@ enum { PROFILE_OPERATIONS = 64 };
 
 enum communicator_flags {
   COMMUNICATOR_WORLD = 1 << 0, // its members are the job's ranks, in their order
-  COMMUNICATOR_FREED = 1 << 1, // the record may then be used for another
+  COMMUNICATOR_FREED = 1 << 1, // the record may then be reused for another communicator
 };
 
 // One member's view of a communicator.
@@ -56,9 +56,9 @@ struct profile_communicator {
   struct profile_record record;
   profile_ref api;
   uint32_t flags;                   // enum communicator_flags
-  uint64_t id;                      // the same in all its members; 0 while the record changes hands
+  uint64_t id;                      // the same in all members; 0 while the record is being reused
   int32_t member, size;             // -1 and 0 where unknown
-  uint64_t created_tick, last_tick; // the latter is when the latest operation was entered
+  uint64_t created_tick, last_tick; // last_tick: when the latest operation was entered
   uint64_t longest_pauses[2];       // between two operations, in ticks; the longest first
   // Operations count from 1, and number n is at n % PROFILE_OPERATIONS. The oldest there may be
   // half written over.

@@ -9,7 +9,7 @@ enum {
   DURATION_BUCKETS = 504, // so they reach from 64 to about 2^37
 };
 
-// Its unit is that of the record that names it.
+// The unit of time is set by the record that refers to this one.
 struct profile_durations {
   struct profile_record record;
   uint32_t shift; // a count of 1 stands for 2^shift durations

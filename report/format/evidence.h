@@ -43,7 +43,7 @@ struct profile_objects {
 };
 
 enum clue_kind {
-  CLUE_AFTERMATH,      // how the program went on from a row of failures
+  CLUE_AFTERMATH,      // how the program went on after the calls of a failure record
   CLUE_BUILD_LOG,      // of the first build that failed at this stack
   CLUE_VARIANT_BUILDS, // of sources that differ from an earlier one only in numbers
   CLUE_NO_NATIVE_CODE, // loads in which the driver had to compile intermediate code
@@ -51,7 +51,7 @@ enum clue_kind {
   CLUE_LISTED_NO_GPU,  // the latest listing before a context that showed devices, but no GPU
   CLUE_GPU_NOT_FOUND,  // the program asked for a GPU, and was told that there is none
   CLUE_HOST_GPUS,      // those that an API offers this process, whether or not the program looked
-  CLUE_USER_EVENT,     // one that only the host can complete; the record is reused for the next
+  CLUE_USER_EVENT,     // an event that only the host can complete; the record is reused
   CLUE_ROUND_TRIPS,    // uploads of host memory that a download had just filled
   CLUE_AFTER_WAIT,     // what followed the waits, or the blocking downloads, of one site
   CLUE_KIND_COUNT,
@@ -62,40 +62,42 @@ struct profile_clue {
   struct profile_record record;
   uint32_t kind;                    // enum clue_kind
   profile_ref api, function, stack; // of the call that it is about
-  profile_ref text;                 // a log; the code that the device wants; the first GPU's name
-  profile_ref subject;              // a failure; a device; a site
-  uint64_t count;                   // of builds, GPUs, uploads or waits
+  profile_ref text; // by kind: a build log, the code that the device wants, or the first GPU's name
+  profile_ref subject; // by kind: a failure, a device or a site
+  uint64_t count;      // of builds, GPUs, uploads or waits
   union {
     struct {
-      profile_ref calls; // that function's row, in the thread that failed last
+      profile_ref calls; // the failing function's row, in the thread that failed last
       uint32_t unused;
-      uint64_t successes, launches; // in `calls`, and of the process, at the latest failure
+      // At the latest failure: the successes in `calls`, and the process's launches.
+      uint64_t successes, launches;
     } aftermath;
     struct {
       uint64_t ticks;
-      uint64_t originals; // the sources that these are variants of
+      uint64_t originals; // how many sources these builds are variants of
     } builds;
     struct {
       uint32_t is_unset;
-      profile_ref awaiter, awaiter_stack; // the first call that was told to wait for it, or 0
+      // The first call that was told to wait for the event, or 0.
+      profile_ref awaiter, awaiter_stack;
     } user_event;
     struct {
       profile_ref download; // a site
       uint32_t between_devices;
-      uint64_t checked, unchanged; // of those whose bytes were compared
+      uint64_t checked, unchanged; // uploads whose bytes were compared; how many were unchanged
     } round_trips;
     struct {
       profile_ref launch; // the site of the next launch; 0 if another wait came first
       uint32_t unused;
-      uint64_t overlap_ticks; // the host's time until that, each at most as long as the waiting
-      uint64_t reads;         // the times that a download or map came first
+      uint64_t overlap_ticks; // the host's time until that launch, each capped at its wait
+      uint64_t reads;         // how often a download or map came before the launch
     } after_wait;
   };
 };
 
 enum { PROFILE_TREND_MARKS = 4 };
 
-// A site's sums at the latest few times that its count was a power of two, oldest first.
+// A site's sums at the last few moments when its count was a power of two, oldest first.
 struct profile_trend {
   struct profile_record record;
   profile_ref site, unused;

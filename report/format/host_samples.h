@@ -16,7 +16,7 @@ enum host_state {
 struct profile_position {
   profile_ref stack; // 0 if no frames could be had
   profile_ref call;  // the calls row of the call that it was in, or 0 in its own code
-  // Without a stack: those of the thread's calls before and after, where they are known.
+  // For a sample without a stack: the stacks of the thread's calls before and after it, if known.
   profile_ref call_before, call_after;
   uint32_t state;  // enum host_state
   uint32_t thread; // its slot
@@ -36,7 +36,7 @@ struct profile_host_samples {
 struct profile_latest_sample {
   struct profile_record record;
   uint64_t count; // of samples. The latest is latest[count % 2], so a kill never leaves half of one
-  uint64_t dropped; // those whose frames would not hold still
+  uint64_t dropped; // samples whose frames kept changing while they were read
   uint64_t cost_ns; // a part of the sampler's processor time
   struct profile_sighting {
     struct profile_position position;

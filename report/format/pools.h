@@ -1,12 +1,13 @@
-// The second level of books: what a framework hands out from the memory that it has taken from the
-// driver, and the steps of a training loop.
+// The second level of memory accounting: what a framework hands out from the memory that it has
+// taken from the driver. Also the steps of a training loop.
 #pragma once
 
 #include "report/format/profile.h"
 
 enum profile_pool_flags {
-  POOL_HAS_RESERVED = 1 << 0,  // the framework tells how much it holds
-  POOL_FREED_BY_HAND = 1 << 1, // so what is live at exit was forgotten
+  POOL_HAS_RESERVED = 1 << 0, // the framework tells how much it holds
+  // The program frees blocks itself, so what is live at exit has leaked.
+  POOL_FREED_BY_HAND = 1 << 1,
 };
 
 enum { PROFILE_POOL_BUCKETS = 128 };
@@ -41,8 +42,8 @@ struct profile_pool_failure {
   struct profile_record record;
   profile_ref pool, stack;
   uint64_t count;
-  uint64_t allocations; // the pool's, at the latest of them
-  // Of the first:
+  uint64_t allocations; // the pool's count of allocations at the latest refusal
+  // At the first refusal:
   uint64_t requested_bytes, live_bytes, reserved_bytes;
   struct profile_pool_holder {
     profile_ref pooled; // 0 past the last
@@ -55,14 +56,14 @@ struct profile_pool_failure {
 struct profile_step_end {
   uint64_t tick, kernel_submissions, bytes_transferred;
   uint64_t allocations, bytes_allocated, live_bytes; // of all pools
-  // Nodes of the graphs that were built for backward passes, and those that took a freed one's
-  // place.
+  // Nodes of the graphs built for backward passes, and how many reused a freed node's address.
   uint64_t graph_nodes, replaced_graph_nodes;
 };
 
 enum { PROFILE_STEP_SHIFT = 6 }; // so that a step may take most of an hour
 
-// The first step is the warm-up. The figures of the others lie between `first` and `last`.
+// The first step is the warm-up. The other steps' figures are the difference from `first` to
+// `last`.
 struct profile_steps {
   struct profile_record record;
   profile_ref durations, unused; // in ticks >> PROFILE_STEP_SHIFT, without the warm-up

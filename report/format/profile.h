@@ -29,7 +29,7 @@ enum profile_flags {
   PROFILE_RUNNING_AT_END = 1 << 5, // a window, at whose end the process was running
 };
 
-// What its writer measured. Without the bit, those fields are unknown rather than 0.
+// What the profile's writer measured. Without the bit, those fields are unknown rather than 0.
 enum profile_features {
   FEATURE_THREADS = 1 << 0, // thread records, and a heartbeat
   FEATURE_CAUSES = 1 << 1,  // waiting, device time and idle time by site
@@ -136,10 +136,12 @@ struct profile_api {
 struct profile_idle {
   uint64_t start_ns, end_ns; // on the device's clock; equal in an unused entry
   profile_ref work_before, work_after, site_before, site_after; // may be later records
-  uint64_t queued_ns; // of it, the driver already had the command after; an upper bound, or 0
-  uint64_t build_ns;  // of the rest, the host was in builds, summed over threads
-  uint32_t first_sites,
-      unused; // 1 if the commands' own sites are unknown, and these are first_site
+  // The part of the stretch in which the next command was already submitted; an upper bound, or 0.
+  uint64_t queued_ns;
+  uint64_t build_ns; // the part of the rest that the host spent in builds, summed over threads
+  // 1 if the commands' own sites are unknown, so the two sites above are their works' first_site.
+  uint32_t first_sites;
+  uint32_t unused;
 };
 
 enum { PROFILE_IDLE_STRETCHES = 8 };
@@ -155,11 +157,13 @@ struct profile_device {
   uint64_t throttle_reasons;             // enum throttle_reason, all that were seen
   struct profile_idle longest_idle[PROFILE_IDLE_STRETCHES];
   struct device_description description;
-  uint64_t active_ns, idle_ns; // of that span: a timed command ran; none can have run
-  // Where only a sample is timed, the same for the commands that it stands for: their kernels'
-  // summed time, how long that kept the device busy, and so for commands of all kinds.
+  // Between first_start_ns and last_end_ns: when a timed command ran, and when none can have run.
+  uint64_t active_ns, idle_ns;
+  // Where only a sample is timed, sums weighted by the commands that it stands for: the kernels'
+  // total time and how long they kept the device busy, then the same for commands of all kinds.
   uint64_t sampled_kernel_ns, sampled_busy_ns, sampled_command_ns, sampled_active_ns;
-  uint64_t lone_kernel_ns, lone_command_ns; // timed without their neighbours, so not in the unions
+  // Commands that were timed without their neighbours, and so are not in busy_ns or active_ns.
+  uint64_t lone_kernel_ns, lone_command_ns;
 };
 
 // Rows with a `thread` are written by one thread at a time; readers add them up. The number is a
@@ -170,7 +174,7 @@ struct profile_calls {
   struct profile_record record;
   profile_ref api, name;
   uint32_t thread;
-  profile_ref self; // saves the writer working it out at each call
+  profile_ref self; // this record's own ref, so that no call has to compute it
   uint64_t count, errors, ticks;
 };
 
@@ -187,7 +191,7 @@ enum time_cause {
 // One thread, from its first call on. Past a limit, a new thread continues its slot's record.
 struct profile_thread {
   struct profile_record record;
-  profile_ref call, call_stack; // the calls row of the call that it is in, or 0; its stack, or 0
+  profile_ref call, call_stack; // the calls row of the call in progress, or 0; its stack, or 0
   uint64_t call_start_tick;
   uint64_t call_ticks; // in all calls that have returned
   uint64_t submissions;
@@ -195,8 +199,8 @@ struct profile_thread {
   int32_t tid;
   char name[16];
   uint64_t start_tick, end_tick;           // end_tick is 0 until the thread ends
-  uint64_t earlier_threads, earlier_ticks; // that had this record, and their wall time
-  uint64_t longest_call_ticks;             // of those that waited
+  uint64_t earlier_threads, earlier_ticks; // threads that used this record before; their wall time
+  uint64_t longest_call_ticks;             // of the calls that waited
   int64_t waiting_correction;              // see struct profile_site
   profile_ref freeing, unused; // the allocations row that its call is freeing from, or 0
   uint64_t freeing_bytes;
@@ -251,7 +255,7 @@ struct launch_shape {
 
 // Where only a sample of commands is timed, each stands for some of those that were skipped.
 struct profile_sample {
-  double stands_for, ns; // the sums of that number, and of that number times the duration
+  double stands_for, ns; // sums over timed commands: of stands_for, and of stands_for * duration
 };
 
 // One kernel in one shape, or one direction of transfer, on one device. Submissions records add to
@@ -261,7 +265,7 @@ struct profile_work {
   profile_ref api, device; // device may be 0
   profile_ref name;        // a kernel's, mangled; 0 for a transfer
   uint32_t kind;           // enum work_kind
-  uint32_t thread;         // of version 1
+  uint32_t thread;         // used only in version 1
   profile_ref first_site;  // a later record
   uint64_t submitted, bytes;
   uint64_t completed; // seen to finish, timed or not
@@ -325,10 +329,11 @@ struct profile_allocations {
   uint32_t kind;                  // enum memory_kind
   uint32_t pooled;                // 1 if the driver serves them from a pool
   // What is live is the difference. Were it stored, a kill between two stores would invent a free.
-  // In a window, what was live at its start is taken off what was freed, which can wrap around.
+  // In a window, what was live at its start is subtracted from what was freed, which can wrap
+  // around.
   uint64_t count, bytes, freed_count, freed_bytes;
-  // What the row held at the process's peak: bytes_at_peak if peak_epoch equals the header's;
-  // otherwise the row has not changed since that peak, so what is live.
+  // What the row held at the process's peak is bytes_at_peak if peak_epoch equals the header's.
+  // Otherwise the row has not changed since that peak, and it held what is live now.
   uint64_t peak_epoch, bytes_at_peak;
   uint64_t most_live_count, most_live_bytes;
   uint64_t first_tick, last_tick; // of its first and latest allocation
@@ -340,7 +345,7 @@ enum site_kind {
   SITE_TRANSFER,
   SITE_WAIT,
   SITE_COMPILE,
-  SITE_FREE,  // one that can block
+  SITE_FREE,  // a free that can block
   SITE_OTHER, // a slow call with no meaning of its own
   SITE_COMMUNICATION,
   SITE_KIND_COUNT,
@@ -356,8 +361,8 @@ enum site_traits {
 
 enum { PROFILE_SMALL_TRANSFER = 4096 };
 
-// Calls with the same traits from one stack. Every call is counted in some site. Where samples is
-// below count, the stacks of the others were guessed from their return address and stack depth.
+// Calls with the same traits from one stack. Every call is counted in some site. Where `samples` is
+// below `count`, the other calls' stacks were guessed from their return address and stack depth.
 struct profile_site {
   struct profile_record record;
   profile_ref api, function, stack; // stack is 0 in an "other" row
@@ -365,12 +370,12 @@ struct profile_site {
   uint8_t work_kind;                // of a transfer
   uint16_t traits;                  // enum site_traits
   uint64_t count, samples, bytes, ticks;
-  uint64_t waiting_ticks; // of ticks, as judged when each call returned
+  uint64_t waiting_ticks; // the part of `ticks` spent waiting, as judged when each call returned
   // From here on another thread may write, as commands complete.
   int64_t waiting_correction; // to add to waiting_ticks, now that the device's times are known
   uint64_t timed, device_ns;
-  // The device had nothing to run before one of its commands, and of that, it had not been
-  // submitted yet.
+  // idle_ns: time in which the device had nothing to run before one of this site's commands.
+  // late_ns: the part of that time in which the command had not been submitted yet.
   uint64_t idle_ns, late_ns;
   profile_ref before; // the site of the command before the longest such stretch
   uint32_t thread;
@@ -433,7 +438,7 @@ enum history_column {
   HISTORY_SKIPPED,      // commands left untimed
   HISTORY_BUSY_NS,      // a timed kernel ran, summed over devices
   HISTORY_ACTIVE_NS,    // any timed command ran
-  HISTORY_PREPARING_NS, // it was idle while the driver got a kernel ready for its first launch
+  HISTORY_PREPARING_NS, // a device was idle while the driver prepared a kernel's first launch
   HISTORY_CAUSES,       // host ticks, one column for each enum time_cause
   HISTORY_COLUMNS = HISTORY_CAUSES + CAUSE_COUNT,
 };

@@ -136,14 +136,14 @@ static bool read_fully(struct profile *profile, char *into, uint64_t offset, uin
   return true;
 }
 
-struct window {
+struct read_buffer {
   uint64_t offset, size;
   char bytes[16 << 10];
 };
 
 static bool head_in_file(struct profile *profile, uint64_t offset, struct profile_record *head,
                          void *state) {
-  struct window *window = state;
+  struct read_buffer *window = state;
   if (offset + sizeof *head > window->offset + window->size) {
     window->offset = offset;
     window->size = least(sizeof window->bytes, profile->header.used - offset);
@@ -170,7 +170,7 @@ static bool read_data(struct profile *profile, char *into, uint64_t offset, uint
 static bool read_records(struct profile *profile) {
   uint64_t kept = profile->header.used - profile->hole_size, before = profile->hole_offset;
   if (kept > records_most) return refuse(profile, "the profile is damaged: it is too large");
-  if (kept > TRUSTED_SIZE && !walk_records(profile, head_in_file, &(struct window){0}))
+  if (kept > TRUSTED_SIZE && !walk_records(profile, head_in_file, &(struct read_buffer){0}))
     return false;
   profile->bytes = profile->owned = kept > TRUSTED_SIZE ? calloc(kept, 1) : malloc(kept);
   if (!profile->owned) return refuse(profile, "%s", strerror(ENOMEM));

@@ -17,19 +17,19 @@ struct profile {
   size_t timeline_blocks; // that can be read
   char error[160];        // why it could not be opened, without the file's name
 
-  // The reader's own.
+  // Private to the reader.
   int fd;
-  const char *bytes; // the file, less the hole
+  const char *bytes; // the file without the hole
   char *owned;
-  uint64_t hole_offset, hole_size; // the timeline
+  uint64_t hole_offset, hole_size; // the timeline, which is not loaded
   profile_ref *records;            // ascending
 };
 
 // Each returns false with `error` set, and nothing to close. Only regular files are opened.
 bool profile_open(struct profile *profile, const char *path);
-// The header alone: there are no records. Cheap enough to look over a directory with.
+// Reads only the header, and no records. Cheap enough for scanning a directory.
 bool profile_open_header(struct profile *profile, const char *path);
-// The calling process's own, whose records end at `used`, whatever its header says.
+// Opens the calling process's own profile, whose records end at `used`, whatever its header says.
 bool profile_open_own(struct profile *profile, const void *bytes, size_t used);
 void profile_close(struct profile *profile);
 

@@ -77,7 +77,8 @@ static void merge_function(struct source *source, profile_ref ref) {
                               row->time_ms + profile_ticks_ms(source->profile, record.ticks)};
 }
 
-// Members nearly always have the same, and there may be 10,000 of them.
+// Members nearly always have the same operations, and there may be 10,000 members, so they share a
+// copy.
 static const struct profile_operation *
 shared_operations(struct report *report, const struct profile_communicator *record) {
   bool is_new;
@@ -121,8 +122,8 @@ void close_collectives(struct source *source) {
   for (size_t i = report->in_progress.count;
        communication && i-- && report->in_progress.rows[i]->process == source->process;) {
     struct in_progress_row *call = report->in_progress.rows[i], *best = communication->call;
-    int merit = (call->part == TIME_COMMUNICATING) - (best && best->part == TIME_COMMUNICATING);
-    if (!best || merit > 0 || (!merit && call->for_ms > best->for_ms)) communication->call = call;
+    int score = (call->part == TIME_COMMUNICATING) - (best && best->part == TIME_COMMUNICATING);
+    if (!best || score > 0 || (!score && call->for_ms > best->for_ms)) communication->call = call;
   }
 }
 
@@ -166,10 +167,10 @@ void settle_collectives(struct report *report) {
   LIST_SORT(tables->rows, longest_first);
   LIST_SORT(tables->members, by_communicator_and_progress);
   struct member **members = tables->members.rows;
-  LIST(struct communicator) communicators = {0};
+  LIST(struct communicator_members) communicators = {0};
   for (size_t first = 0, end = 0; first < tables->members.count; first = end) {
     while (end < tables->members.count && !by_communicator(members[first], members[end])) end++;
-    struct communicator communicator = {members + first, end - first};
+    struct communicator_members communicator = {members + first, end - first};
     LIST_ADD(&report->arena, communicators,
              arena_copy(&report->arena, &communicator, sizeof communicator));
     if (members[first]->size) compare_clocks(report, members + first, end - first);

@@ -1,8 +1,8 @@
-// Merges devices and their idle stretches.
+// Merges devices.
 #include <math.h>
 #include <string.h>
 
-#include "report/model/estimates.h"
+#include "report/model/source.h"
 
 // A device's number depends on what its process was allowed to see, so the UUID comes first.
 static uint64_t device_key(struct source *source, const char *api,
@@ -16,15 +16,6 @@ static uint64_t device_key(struct source *source, const char *api,
   uintptr_t alike = ID(map_get(&source->devices_seen, key));
   index_put(&source->devices_seen, key, (void *)(alike + 1));
   return KEY(key, alike);
-}
-
-static void merge_idle(struct source *source, const struct profile_idle *idle) {
-  struct report *report = source->report;
-  if (idle->end_ns <= idle->start_ns) return;
-  struct idle_row row = {(double)(idle->end_ns - idle->start_ns) / 1e6,
-                         (double)idle->queued_ns / 1e6, (double)idle->build_ns / 1e6,
-                         source_site(source, idle->site_after)};
-  LIST_ADD(&report->arena, report->idle, arena_copy(&report->arena, &row, sizeof row));
 }
 
 static void merge_description(struct device_row *row, const struct profile_device *record) {
@@ -42,29 +33,6 @@ void device_add_skipped(struct source *source, const struct profile_work *work, 
     device->skipped_ms += ms;
     if (work->kind == WORK_KERNEL || work->kind == WORK_GRAPH) device->skipped_kernel_ms += ms;
   }
-}
-
-static void close_device(struct source *source, struct source_device *device) {
-  const struct profile_device *record = &device->record;
-  if (!record->last_end_ns || record->last_end_ns < record->first_start_ns) return;
-  device->busy_ms = (double)record->busy_ns / 1e6;
-  device->span_ms =
-      larger((double)(record->last_end_ns - record->first_start_ns) / 1e6, device->busy_ms);
-  device->active_ms = clamped((double)record->active_ns / 1e6, device->busy_ms, device->span_ms);
-  estimate_device(device);
-  add_measured(&device->row->busy_ms, device->busy_ms);
-  add_measured(&device->row->span_ms, device->span_ms);
-  totals_add(&device->api->totals,
-             &(struct totals){.busy_ms = device->busy_ms,
-                              .span_ms = device->span_ms,
-                              .idle_ms = device->span_ms - device->active_ms});
-  if (source->process->features & FEATURE_CAUSES) return;
-  for (size_t i = 0; i < PROFILE_IDLE_STRETCHES; i++) merge_idle(source, &record->longest_idle[i]);
-}
-
-void close_devices(struct source *source) {
-  LIST_EACH (device, source->devices) close_device(source, device);
-  estimate_idle_by_site(source);
 }
 
 struct device_row *source_device(struct source *source, profile_ref ref) {

@@ -118,7 +118,8 @@ static void merge_clue(struct source *source, profile_ref ref, struct process_ev
   LIST_ADD(&report->arena, evidence->clues, kept);
 }
 
-// The others are judged against the process's totals, so they wait for those.
+// The other types of record are judged against the process's totals, so they wait for
+// close_evidence.
 void merge_evidence(struct source *source, enum profile_record_type type, profile_ref ref) {
   if (type == RECORD_OBJECTS) merge_objects(source, ref);
 }

@@ -38,9 +38,9 @@ struct clue_row {
       uint64_t kernels, commands; // that this process submitted to it
     } context;
     struct {
-      const char *awaiter; // NULL if nothing waits for it
+      const char *awaiter; // NULL if nothing waits for the event
       const struct stack *awaiter_stack;
-    } user_event; // one that is still unset
+    } user_event; // an event that is still unset
     struct {
       const struct site_row *upload, *download;
       uint64_t checked, unchanged;
@@ -77,7 +77,7 @@ struct evidence_tables {
   LIST(struct trend_row) trends;
 };
 
-// In a window `ended` is less what was live at its start, and so may have wrapped around.
+// In a window, what was live at its start has been subtracted from `ended`, which may have wrapped.
 static inline uint64_t live_of(uint64_t made, uint64_t ended) {
   return (int64_t)(made - ended) > 0 ? made - ended : 0;
 }
@@ -88,7 +88,7 @@ const struct process_evidence *evidence_of(const struct report *report,
 
 const char *object_kind_name(enum object_kind kind);
 
-// For each of their records; after a profile's last record; and after the last profile.
+// Called for each record of these types; after a profile's last record; and after the last profile.
 void merge_evidence(struct source *source, enum profile_record_type type, profile_ref ref);
 void close_evidence(struct source *source);
 void settle_evidence(struct report *report);

@@ -34,7 +34,7 @@ void report_finish(struct report *report) {
   settle_peak(report);
   settle_runs(report);
   settle_ranks(report);
-  // Its copies were timed, but how long its kernels kept it busy is unknown.
+  // If only a device's copies were timed, how long its kernels kept it busy is unknown.
   LIST_EACH (device, report->devices)
     if (device->kernels && !device->timed_kernels) device->busy_ms = NAN;
   LIST_SORT(report->apis, api_order);

@@ -6,8 +6,7 @@ enum { LEAST_RISES = 2 };
 
 typedef struct profile_growth_point point;
 
-// The first point of the rise that leads to the last: nothing after it is lower, and the next is
-// higher.
+// The first point of the rise that leads to the last point: no later point is as low.
 static size_t start_of_rise(const point *points, size_t used) {
   size_t start = used - 1;
   for (size_t i = start; i--;)
@@ -23,7 +22,7 @@ static size_t end_of_rise(const point *points, size_t start, size_t used) {
   return end;
 }
 
-// As the activations of each training step do.
+// True if the amount fell again, as the activations of each training step do.
 static bool came_back_down(const point *points, size_t used) {
   uint64_t highest = 0;
   for (size_t i = 0; i < used; i++) {

@@ -15,11 +15,11 @@ struct growth_row {
   double first_size, last_size;  // the mean bytes of its earliest additions, and of its latest
 };
 
-// NULL unless what `row` had live rose until near the end, in some process. `row` is what a record
-// that was given to growth_note has been turned into (see source_slot).
+// NULL unless, in some process, what `row` had live rose until near the end. `row` is the report's
+// row for a record that was given to growth_note (see source_slot).
 const struct growth_row *growth_of(const struct report *report, const void *row);
 
-// What is still live needs to have grown for less of the run than what was freed at the end.
+// Memory that is still live counts as a leak after a shorter rise than memory freed at the end.
 static inline bool growth_is_leak(const struct growth_row *growth, uint64_t live_count) {
   return growth && growth->share >= (2 * live_count >= growth->count ? 0.1 : 0.5);
 }

@@ -40,7 +40,7 @@ static void match_total(struct history *history, size_t offset, uint64_t total, 
   *(uint64_t *)(void *)((char *)&history->steps[latest] + offset) += total;
 }
 
-// Device time that was estimated goes where commands were skipped.
+// Spreads estimated device time over the steps, in proportion to their skipped commands.
 static void spread_estimates(const struct source *source, const struct profile_history *record,
                              struct history *history) {
   const struct totals *totals = &source->process->totals;
@@ -58,7 +58,8 @@ static void spread_estimates(const struct source *source, const struct profile_h
   }
 }
 
-// The history has the host's estimate of what was waiting and what was copying.
+// The history has only the host's estimate of which time was waiting and which was copying; this
+// applies the correction from the device's times.
 static void correct_waiting(struct history *history, double correction_ms) {
   enum time_cause from = correction_ms > 0 ? CAUSE_COPYING : CAUSE_WAITING;
   enum time_cause to = correction_ms > 0 ? CAUSE_WAITING : CAUSE_COPYING;

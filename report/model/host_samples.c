@@ -186,7 +186,8 @@ static int longest_first(const void *first, const void *second) {
   return descending(a->time_ms, b->time_ms);
 }
 
-// Without debug information no line is the program's own, and then any wait may be its main one.
+// Without debug information no line counts as the program's own, so any wait may be the main
+// thread's, and nothing is dropped.
 static void drop_idle_workers(struct host_samples_tables *tables) {
   bool knows_own_lines = false;
   LIST_EACH (line, tables->lines) knows_own_lines |= stack_has_own_line(line->at.stack);

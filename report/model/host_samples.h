@@ -12,13 +12,13 @@ struct host_position {
   enum host_state state;
   const char *call;          // the function that the thread was in; NULL in its own code
   const struct stack *stack; // empty if no frames could be had
-  const struct stack *call_before, *call_after; // they then stand in; empty if unknown
+  const struct stack *call_before, *call_after; // stand in for an empty `stack`; empty if unknown
 };
 
 struct host_sample_row {
   struct host_position at;
   double time_ms;
-  double idle_device_ms; // of it; NAN if no command was timed
+  double idle_device_ms; // the part of the time with a device idle; NAN if no command was timed
 };
 
 // Where a thread was at its latest sample.
@@ -51,15 +51,16 @@ struct host_samples_tables {
   struct sampling_cost cost;
 };
 
-// The line of own code that explains most of the time for which a device waited for the calls of
-// `site`, or for any call if that is NULL. Its idle_device_ms is that time. False if there is none.
+// Finds the line of the program's own code that explains most of the time for which a device waited
+// for the calls of `site`, or for any call if `site` is NULL. The result's idle_device_ms is that
+// time. False if there is no such line.
 bool host_cause_of_idle(const struct report *report, const struct stack *site,
                         struct host_sample_row *cause);
 
 const char *host_state_name(enum host_state state);  // "io"
 const char *host_state_words(enum host_state state); // "waiting for I/O"
 
-// For each of their records; after a profile's last record; and after the last profile.
+// Called for each record of these types; after a profile's last record; and after the last profile.
 void merge_host_samples(struct source *source, enum profile_record_type type, profile_ref ref);
 void close_host_samples(struct source *source);
 void settle_host_samples(struct report *report);

@@ -54,7 +54,8 @@ void settle_lines(struct report *report) {
                                           row->bytes,
                                           {.host_ms = row->allocate_ms}});
   LIST_EACH (site, report->sites)
-    if (site->kind != SITE_TRANSFER || site->direction != WORK_INITIAL_COPY) // its allocation's
+    // An initial copy is counted with its allocation.
+    if (site->kind != SITE_TRANSFER || site->direction != WORK_INITIAL_COPY)
       add_line(report, &(struct line_row){site->api, site->function, kinds[site->kind], site->stack,
                                           site->count, site->bytes, site->times});
   LIST_SORT(report->lines, line_order);

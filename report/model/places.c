@@ -6,18 +6,18 @@ enum { LEAST_STACKS_IN_A_LIBRARY = 3 };
 static const double least_share_of_a_library = 0.1;
 
 // What the stacks of some lines have in common.
-struct likeness {
+struct common_frames {
   const struct stack *first;
   size_t count, shared; // lines, and frames that all of them share
   double weight_ms;
 };
 
-static struct likeness *likeness_for(struct arena *arena, struct map *map, uint64_t key,
-                                     const struct line_row *line) {
-  struct likeness *likeness = map_get(map, key);
+static struct common_frames *common_frames_for(struct arena *arena, struct map *map, uint64_t key,
+                                               const struct line_row *line) {
+  struct common_frames *likeness = map_get(map, key);
   if (likeness) return likeness;
   index_put(map, key, likeness = arena_alloc(arena, sizeof *likeness));
-  *likeness = (struct likeness){line->stack, .shared = SIZE_MAX};
+  *likeness = (struct common_frames){line->stack, .shared = SIZE_MAX};
   return likeness;
 }
 
@@ -33,12 +33,12 @@ static void skip_wrappers(struct report *report, struct arena *scratch) {
   struct map by_function = {0};
   LIST_EACH (line, report->lines) {
     if (!stack_has_own_line(line->stack)) continue;
-    struct likeness *all = likeness_for(scratch, &by_function, ID(line->name), line);
+    struct common_frames *all = common_frames_for(scratch, &by_function, ID(line->name), line);
     size_t shared = shared_callers(all->first, line->stack);
     if (shared < all->shared) all->shared = shared;
   }
   LIST_EACH (line, report->lines) {
-    const struct likeness *all = map_get(&by_function, ID(line->name));
+    const struct common_frames *all = map_get(&by_function, ID(line->name));
     if (!stack_has_own_line(line->stack) || all->shared == SIZE_MAX) continue;
     struct stack *stack = (struct stack *)line->stack;
     size_t lead = stack->lead;
@@ -57,9 +57,10 @@ static uint64_t function_key(const struct line_row *line, const char *function) 
   return KEY(place_key(line), ID(function));
 }
 
-// The innermost function that is not on most of its place's stacks, as a dispatcher would be.
-static const char *telling_function(const struct line_row *line, const struct map *uses,
-                                    size_t stack_count) {
+// The innermost function that is on at most half of its place's stacks. A function on more, such as
+// a dispatcher, does not tell them apart.
+static const char *distinguishing_function(const struct line_row *line, const struct map *uses,
+                                           size_t stack_count) {
   for (size_t i = 0; i < line->stack->lead; i++) {
     const char *function = line->stack->frames[i]->function;
     if (function && 2 * ID(map_get(uses, function_key(line, function))) <= stack_count)
@@ -71,7 +72,7 @@ static const char *telling_function(const struct line_row *line, const struct ma
 static void name_library_functions(struct report *report, struct arena *scratch) {
   struct map by_place = {0}, uses = {0};
   LIST_EACH (line, report->lines) {
-    struct likeness *all = likeness_for(scratch, &by_place, place_key(line), line);
+    struct common_frames *all = common_frames_for(scratch, &by_place, place_key(line), line);
     all->count++;
     all->weight_ms += line_weight_ms(&line->times);
     for (size_t i = 0; !line->stack->operator_name && i < line->stack->lead; i++) {
@@ -82,13 +83,14 @@ static void name_library_functions(struct report *report, struct arena *scratch)
   double whole_ms =
       report->steady.length_ms > 0 ? report->steady.length_ms : report->totals.wall_ms;
   LIST_EACH (line, report->lines) {
-    const struct likeness *all = map_get(&by_place, place_key(line));
+    const struct common_frames *all = map_get(&by_place, place_key(line));
     struct stack *stack = (struct stack *)line->stack;
     if (all->count == 1)
       stack->library_function = stack->operator_name;
     else if (all->count >= LEAST_STACKS_IN_A_LIBRARY &&
              all->weight_ms >= least_share_of_a_library * whole_ms)
-      stack->library_function = stack->operator_name ?: telling_function(line, &uses, all->count);
+      stack->library_function =
+          stack->operator_name ?: distinguishing_function(line, &uses, all->count);
   }
   map_clear(&by_place);
   map_clear(&uses);

@@ -8,7 +8,7 @@
 
 #include "report/model/report.h"
 
-// Sets those two fields, once the report has its lines.
+// Sets each stack's `row_lead` and `library_function`, once the report has its lines.
 void settle_places(struct report *report);
 
 struct places {

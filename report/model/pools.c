@@ -58,8 +58,8 @@ static struct source_pool *source_pool(struct source *source, profile_ref ref) {
   return pool;
 }
 
-// A running process can free more between the reading of two fields. In a window, `freed` is less
-// what was live at its start, and so may have wrapped around.
+// A running process can free more between the reading of two fields. In a window, what was live at
+// its start has been subtracted from `freed`, which may have wrapped around.
 static uint64_t left_of(uint64_t made, uint64_t freed) {
   return (int64_t)(made - freed) > 0 ? made - freed : 0;
 }
@@ -182,8 +182,9 @@ void settle_pools(struct report *report) {
   settle_steps(&report->pools.steps);
 }
 
-// Not what other libraries keep for themselves. PyTorch's cache of pinned memory counts, although
-// its contents are not seen: it grows while the host runs ahead of the device, and that is no leak.
+// Memory that other libraries keep for themselves does not count. PyTorch's cache of pinned memory
+// does, although its contents are not seen: it grows while the host runs ahead of the device, which
+// is no leak.
 bool pools_explain(const struct report *report, const struct stack *stack) {
   if (!report->pools.pools.count || !stack->keeps_pool) return false;
   const char *caller = stack->depth ? base_name(stack->frames[0]->module ?: "") : "";

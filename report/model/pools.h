@@ -1,4 +1,5 @@
-// The second level of books: what a framework's pool hands out, and the steps of a training loop.
+// The second level of memory accounting: what a framework's pool hands out. Also the steps of a
+// training loop.
 #pragma once
 
 #include "report/format/pools.h"
@@ -15,7 +16,7 @@ struct pool_row {
   uint32_t flags;                  // enum profile_pool_flags
   uint64_t allocations, live_bytes;
   uint64_t peak_bytes, peak_reserved_bytes; // each of the highest process
-  const struct stack *grower;               // that last raised the second; may be NULL
+  const struct stack *grower; // the stack that last raised peak_reserved_bytes; may be NULL
   // The process with the highest peak_bytes, and its figures over time. Point i covers from
   // i * step_ms after its start; the last one's level holds until its end.
   const struct process_row *process;
@@ -30,7 +31,7 @@ struct pooled_row {
   const struct stack *stack;
   uint64_t count, bytes, live_count, live_bytes;
   uint64_t leaked_count, leaked_bytes; // live in processes that exited with status 0
-  uint64_t bytes_at_peak;              // of the pool, in its `process`
+  uint64_t bytes_at_peak;              // at the pool's peak, in the pool's `process`
   const struct process_row *peak_of;   // private
 };
 
@@ -40,7 +41,7 @@ struct pool_failure_row {
   const struct stack *stack;
   uint64_t count;
   bool went_on; // each process allocated again afterwards, and did not end in failure
-  // Of the first:
+  // At the first refusal:
   uint64_t requested_bytes, live_bytes, reserved_bytes;
   LIST(struct pool_holder) holders; // one for each of the user's lines, largest first
 };
@@ -50,8 +51,9 @@ struct pool_holder {
   uint64_t count, bytes;
 };
 
-// Ranks step together, so the count is the highest process's. The rest is over all of them, and
-// leaves out each one's first step, the warm-up. It is NAN where there was no other.
+// Ranks step together, so `count` is the highest of any process. The other figures are over all
+// processes, and leave out each one's first step, the warm-up. They are NAN if there was no later
+// step.
 struct steps {
   uint64_t count;
   double median_ms, p95_ms;
@@ -72,13 +74,14 @@ struct pools_tables {
   struct steps steps;
 };
 
-// True if memory taken from the driver at `stack` is a pool's whose contents the report has.
+// True if memory taken from the driver at `stack` belongs to a pool whose contents are in the
+// report.
 bool pools_explain(const struct report *report, const struct stack *stack);
 
 // "tensor" or "block".
 const char *pooled_noun(const struct pool_row *pool);
 
-// For each of their records, and after the last profile.
+// Called for each record of these types, and after the last profile.
 void merge_pools(struct source *source, enum profile_record_type type, profile_ref ref);
 void settle_pools(struct report *report);
 

@@ -6,7 +6,7 @@
 
 enum { RANGES_NAMED = 6 };
 
-static uint64_t operation_key(const struct standing *standing) {
+static uint64_t operation_key(const struct standstill_rank *standing) {
   return standing->operation ? hash_bytes(standing->operation, sizeof *standing->operation, 0) : 1;
 }
 
@@ -15,8 +15,8 @@ static int larger_group_first(const void *first, const void *second) {
   return descending((double)a->ranks.count, (double)b->ranks.count);
 }
 
-struct rank_groups group_ranks(struct arena *arena, struct standing *const *ranks, size_t count,
-                               uint64_t (*key_of)(const struct standing *)) {
+struct rank_groups group_ranks(struct arena *arena, struct standstill_rank *const *ranks,
+                               size_t count, uint64_t (*key_of)(const struct standstill_rank *)) {
   struct rank_groups groups = {0};
   struct map by_key = {0};
   for (size_t i = 0; i < count; i++) {
@@ -33,7 +33,7 @@ struct rank_groups group_ranks(struct arena *arena, struct standing *const *rank
   return groups;
 }
 
-const char *ranks_words(struct arena *arena, struct standing *const *ranks, size_t count) {
+const char *ranks_words(struct arena *arena, struct standstill_rank *const *ranks, size_t count) {
   const char *text = count > 1 ? "ranks " : "rank ";
   for (size_t first = 0, end = 0, ranges = 0; first < count; first = end) {
     if (ranges++ == RANGES_NAMED)
@@ -46,7 +46,7 @@ const char *ranks_words(struct arena *arena, struct standing *const *ranks, size
   return text;
 }
 
-// Only as much as tells it from `other`.
+// Describes the operation in only as much detail as tells it from `other`.
 static const char *operation_words(struct arena *arena, const struct profile_operation *operation,
                                    const struct profile_operation *other) {
   const char *name = collective_kind_name(operation->kind);

@@ -42,7 +42,7 @@ void sort_ascending(double *values, size_t count) {
   qsort(values, count, sizeof *values, ascending);
 }
 
-// `values` has room for one of each rank.
+// `values` has room for one value for each rank.
 static void add_spread(struct report *report, const struct job_row *job,
                        const struct measure *measure, double *values) {
   const struct summary_field *field = summary_field_find(measure->key);

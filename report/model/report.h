@@ -29,7 +29,7 @@ struct variant_row {
   struct launch_shape shape; // all 0 if unknown
   uint64_t count;
   double time_ms;                  // NAN if none was timed
-  const struct device_row *device; // of its first launch, like the next; NULL if unknown
+  const struct device_row *device; // this and `site` are of the first launch; NULL if unknown
   const struct site_row *site;
 };
 
@@ -37,13 +37,13 @@ struct variant_row {
 struct kernel_row {
   const char *api, *name; // demangled
   const char *short_name;
-  const char *operator_name;       // of a framework, that launches it; may be NULL
+  const char *operator_name;       // the framework's operator that launches it; may be NULL
   uint64_t count;                  // in each process, the larger of submitted and completed
   uint64_t timed, covered;         // see struct work_totals
   const struct site_row *cpu_site; // of its first launch on a CPU; NULL if unknown
   double time_ms, min_ms, max_ms;  // NAN if none was timed
   double first_ms;                 // the longest of the processes' first launches
-  double median_ms, p95_ms;        // of the others
+  double median_ms, p95_ms;        // of the later launches
   struct histogram *durations;
   LIST(struct variant_row) variants; // longest first
   uint64_t groups;                   // bit i: it is in report->groups.rows[i]
@@ -95,7 +95,8 @@ struct site_row {
   uint64_t count, samples, bytes;
   double time_ms; // on the host
   struct line_times times;
-  const struct site_row *before; // of the command before the longest time that it was late; or NULL
+  // The site of the command that ran before this site's longest lateness; or NULL.
+  const struct site_row *before;
   double longest_late_ms;
 };
 
@@ -121,7 +122,8 @@ struct failure_row {
 // version 1 give these, since they have no idle time by line.
 struct idle_row {
   double time_ms;
-  double queued_ms, build_ms;   // of it: the driver had the next command; the host was building
+  // The parts of time_ms with the next command already submitted, and with the host in builds.
+  double queued_ms, build_ms;
   const struct site_row *after; // of the command that ended it; NULL if unknown
 };
 
@@ -170,7 +172,7 @@ struct history {
     float busy_ms, active_ms, preparing_ms, cause_ms[CAUSE_COUNT];
     float first_ms, last_ms; // into the step: when work began and ended; both -1 if there was none
   } * steps;
-  double devices; // at work at a time; 0 if no command was timed
+  double devices; // how many are at work at a time; 0 if no command was timed
   bool estimated;
 };
 
@@ -204,7 +206,9 @@ struct report {
   struct totals totals;
   size_t run_count;
   double window_start_ms; // the latest of its processes'
-  bool is_at_end; // made as its processes end, when other ranks may not have; set before finishing
+  // Set before report_finish if the report is made as its processes end, when other ranks may not
+  // have ended yet.
+  bool is_at_end;
   const struct process_row *peak_process; // the one whose peak was highest
 
   struct run_verdict verdict;
@@ -238,7 +242,7 @@ struct report {
   struct merge *merge; // private to report/model/
 };
 
-// True if all its processes are the same rank of a job of several.
+// True if all the report's processes are the same rank of a job that has several.
 bool report_is_of_one_rank(const struct report *report);
 
 // The words that every output uses.

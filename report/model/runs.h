@@ -17,7 +17,7 @@ struct run_member {
 
 struct run_member run_member_of(const struct profile *profile);
 
-// One run is one job, or else one tree of processes. Ranks whose launcher names no job are one run
-// if they overlap in time and agree on how many they are. Neither of the last two joins
+// A run is one job, or else one tree of processes. Ranks whose launcher names no job are one run if
+// they overlap in time and agree on the number of ranks. Neither a tree nor an overlap joins
 // different batch jobs. Returns how many runs there are.
 size_t runs_number(struct run_member *members, size_t count);

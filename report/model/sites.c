@@ -4,7 +4,7 @@
 struct allocation_entry {
   struct allocation_row row;
   const struct process_row *latest;    // the process that added to it last
-  uint64_t latest_count, latest_bytes; // the most that one had live
+  uint64_t latest_count, latest_bytes; // the most that `latest` had live
   const struct process_row *peak_of;   // whose peak row.bytes_at_peak belongs to
 };
 
@@ -133,7 +133,7 @@ static void merge_site_times(struct source *source, struct site_row *row,
   }
 }
 
-// Apart from the rest, since sites name each other in chains of any length.
+// Separate from source_site, which would otherwise recurse along chains of sites of any length.
 void merge_site(struct source *source, profile_ref ref) {
   struct site_row *row = source_site(source, ref);
   struct profile_site record;

@@ -28,7 +28,7 @@ enum index {
   INDEX_FAILURES,
   INDEX_RANGES,
   INDEX_GAPS,
-  INDEX_EVIDENCE, // each of these four serves several tables, whose keys start differently
+  INDEX_EVIDENCE, // this and the next three each serve several tables, with distinct key prefixes
   INDEX_POOLS,
   INDEX_HOST_SAMPLES,
   INDEX_COLLECTIVES,
@@ -84,7 +84,7 @@ struct source {
   LIST(struct thread_row) threads;
   profile_ref history;
   double waiting_correction_ms; // over its threads
-  // For those files' own use, from the scratch arena.
+  // Private to the files of the same names, and allocated from `scratch`.
   void *evidence, *host_samples, *collectives;
 };
 
@@ -126,8 +126,9 @@ void merge_site(struct source *source, profile_ref ref);
 void merge_thread(struct source *source, profile_ref ref);
 void merge_range(struct source *source, profile_ref ref);
 void merge_failure(struct source *source, profile_ref ref);
+void merge_gap(struct source *source, profile_ref ref);
 
-// The gap for a value from a later version.
+// Adds the gap for a value that comes from a newer gputrace.
 void source_note_unknown(struct source *source, const char *what, unsigned value);
 
 void device_add_skipped(struct source *source, const struct profile_work *work, double ms);
@@ -135,7 +136,7 @@ void device_add_skipped(struct source *source, const struct profile_work *work, 
 // After a profile's last record, in this order.
 void merge_tallies(struct source *source);
 void close_devices(struct source *source);
-void close_history(struct source *source); // these two once the process has its totals
+void close_history(struct source *source); // this and close_threads need the process's totals
 void close_threads(struct source *source);
 
 // After the last profile.
@@ -151,7 +152,7 @@ double history_last_work_ms(const struct history *history);
 
 // The run without its start-up and its ending. Its length is 0 if the run is too short for that.
 struct phase steady_phase(const struct history *history);
-// The user has chosen the phase, and the history holds nothing else.
+// The phase of a window: the user has chosen it, and the history holds nothing else.
 struct phase window_phase(const struct history *history, double start_ms, double length_ms);
 
 void add_default_groups(struct report *report);

@@ -36,16 +36,16 @@ static inline const struct frame *stack_lead(const struct stack *stack) {
 // True if the lead frame is a line that the user can change.
 bool stack_has_own_line(const struct stack *stack);
 
-// True of a frame of text that a script gave to exec. The same file name stands for `python -c`,
-// which is the user's own, but no file calls that.
+// True for a frame of code that a script passed to exec. `python -c` code has the same file name
+// and is the user's own, but it is never called from a file.
 bool stack_frame_is_executed_text(const struct stack *stack, size_t index);
 
 // The caller to show after frame `index`, or `depth` if there is none. Installed code that calls
 // the user's own is passed over.
 size_t stack_next_shown(const struct stack *stack, size_t index);
 
-// The same for stacks that differ only in the way that a library takes from the user's line to the
-// driver: to the user they are one place.
+// A key that is equal for stacks that differ only in the path that a library takes from the user's
+// line to the driver: to the user they are one place.
 uint64_t stack_place(const struct stack *stack);
 
 // True of code of the system or of an installed package. Each text may be NULL.

@@ -22,7 +22,8 @@ struct known_address {
 };
 
 // A compiler turns a launch into a call of a host function that has the kernel's name and line.
-// That one calls a stub, whose own name holds the kernel's: as it is for a template, else mangled.
+// That function calls a stub, whose name contains the kernel's: plain for a template, otherwise
+// mangled. Returns the kernel's name if `function` is such a stub.
 static const char *stub_owner(struct report *report, const char *function) {
   static const char template_mark[] = "__wrapper__device_stub_";
   const char *mark = function ? strstr(function, template_mark) : NULL;
@@ -188,8 +189,8 @@ static size_t choose_lead(const struct stack *stack) {
   int best = 0;
   for (size_t i = 0; i < stack->depth; i++) {
     const struct frame *frame = stack->frames[i];
-    int merit = 2 * (frame->is_own && !stack_frame_is_executed_text(stack, i)) + frame->is_script;
-    if (merit > best) best = merit, lead = i;
+    int score = 2 * (frame->is_own && !stack_frame_is_executed_text(stack, i)) + frame->is_script;
+    if (score > best) best = score, lead = i;
   }
   return lead;
 }

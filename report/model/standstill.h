@@ -3,8 +3,8 @@
 
 #include "report/model/report.h"
 
-// Those of its members that left a profile, by the operations that they have entered.
-struct communicator {
+// A communicator's members that left a profile, sorted by how many operations they have entered.
+struct communicator_members {
   struct member **members;
   size_t count;
 };
@@ -12,10 +12,10 @@ struct communicator {
 enum standstill_kind {
   STANDSTILL_UNEXPLAINED, // no collective tells why, as when ranks wait for messages
   STANDSTILL_ABSENT,      // the suspects never entered an operation that others have
-  STANDSTILL_MISMATCH,    // they entered another than the rest
+  STANDSTILL_MISMATCH,    // the suspects entered a different operation from the rest
 };
 
-struct standing {
+struct standstill_rank {
   const struct process_row *process;
   int rank;
   const struct profile_operation *operation; // of a suspect in a mismatch, if it is still kept
@@ -25,16 +25,18 @@ struct standstill {
   size_t run_index;
   enum standstill_kind kind;
   double for_ms;
-  const struct process_row *waiting; // one that has waited so long
-  const struct member *example;      // of the rest; NULL if it is unexplained, like the next
-  const struct profile_operation *operation; // theirs; NULL if it is no longer kept
-  uint64_t number;                           // of that operation in its communicator
-  LIST(struct standing) suspects, others;    // by rank; between them, the whole job
+  const struct process_row *waiting; // a process that has waited for `for_ms`
+  // A member that is not a suspect; NULL if the standstill is unexplained.
+  const struct member *example;
+  // The example's operation; NULL if there is no example, or the operation is no longer kept.
+  const struct profile_operation *operation;
+  uint64_t number;                               // of that operation in its communicator
+  LIST(struct standstill_rank) suspects, others; // by rank; together they are the whole job
 };
 
-// `communicators` are in the order of their runs. Fills report->collectives.standstills, and puts
-// right which calls in progress are stuck.
-void find_standstills(struct report *report, struct communicator *const *communicators,
+// `communicators` are in the order of their runs. Fills report->collectives.standstills, and
+// corrects `is_stuck` of the calls in progress.
+void find_standstills(struct report *report, struct communicator_members *const *communicators,
                       size_t count);
 
 const struct standstill *standstill_of_run(const struct report *report, size_t run_index);

@@ -1,8 +1,8 @@
 // Tells a run's steady phase from its start-up and its ending.
 //
-// The middle half of the work gives the run's pace. The phase reaches out from there for as long as
-// what it gains is worth a fraction of that pace. So a pause that recurs is inside it, and one that
-// follows a little early work is not.
+// The middle half of the work gives the run's pace. The phase is extended from there in both
+// directions, as long as the added steps keep up a fraction of that pace on average. So a pause
+// that recurs is inside the phase, and a pause that follows a little early work is not.
 #include "report/model/source.h"
 
 enum { LEAST_STEADY_MS = 50 };
@@ -38,9 +38,9 @@ static size_t step_reaching(const double work[], size_t count, double share) {
   return i;
 }
 
-// From `edge` towards one end, to where the work gained most exceeds the price of its steps.
-static size_t reach_out(const double work[], size_t count, size_t edge, int direction,
-                        double price) {
+// Moves `edge` in `direction`, to where the work gained most exceeds `price` for each step added.
+static size_t extend_edge(const double work[], size_t count, size_t edge, int direction,
+                          double price) {
   double gain = 0, best = 0;
   for (size_t i = edge + direction; i < count; i += direction) {
     gain += work[i] - price;
@@ -49,7 +49,8 @@ static size_t reach_out(const double work[], size_t count, size_t edge, int dire
   return edge;
 }
 
-// Builds and allocations in a step at an edge are taken to lie outside, as far as they fit.
+// `outside_ms` of this step lie outside the phase. Builds and allocations are taken to lie there,
+// as far as they fit.
 static void add_step(struct phase *phase, const struct history_step *step, double outside_ms) {
   phase->busy_ms += step->busy_ms;
   phase->active_ms += step->active_ms;
@@ -73,8 +74,8 @@ struct phase steady_phase(const struct history *history) {
   size_t count = history->count;
   size_t first = step_reaching(work, count, 0.25), last = step_reaching(work, count, 0.75);
   double pace = 0.5 / (double)(last - first + 1);
-  first = reach_out(work, count, first, -1, least_starting_pace * pace);
-  last = reach_out(work, count, last, +1, least_ending_pace * pace);
+  first = extend_edge(work, count, first, -1, least_starting_pace * pace);
+  last = extend_edge(work, count, last, +1, least_ending_pace * pace);
 
   const struct history_step *steps = history->steps;
   double step_ms = history->step_ms, before_ms = larger(steps[first].first_ms, 0);

@@ -6,8 +6,8 @@ enum { LEAST_STEPS_TO_JUDGE = 4 };
 
 static double change(uint64_t from, uint64_t to) { return (double)to - (double)from; }
 
-// A freed node's place is soon another's, so in a loop that frees its graphs nearly all replace
-// one.
+// A freed node's address is soon reused, so in a loop that frees its graphs nearly every node
+// replaces another.
 static bool keeps_graphs(const struct profile_steps *record) {
   double nodes = change(record->first.graph_nodes, record->last.graph_nodes);
   double replaced = change(record->first.replaced_graph_nodes, record->last.replaced_graph_nodes);

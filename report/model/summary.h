@@ -23,7 +23,7 @@ enum time_part {
 
 struct work_totals {
   uint64_t submitted, bytes, completed, timed;
-  uint64_t covered, covered_bytes; // time_ms is of these: those timed, and those estimated
+  uint64_t covered, covered_bytes; // what time_ms covers: timed and estimated commands
   double time_ms;
 };
 
@@ -68,7 +68,7 @@ struct summary_field {
   const char *key;                              // in JSON, CSV and `check`; no two blocks share one
   const char *label;                            // in text
   double (*value)(const struct totals *totals); // NAN if it was not measured
-  bool quiet_if_zero;                           // text leaves it out then
+  bool quiet_if_zero;                           // text output omits it when it is 0
 };
 
 extern const struct summary_field summary_fields[];

@@ -112,8 +112,8 @@ static bool leads(const struct thread_row *thread, bool any_submits) {
   return any_submits ? thread->submissions > 0 : thread->tid == thread->pid;
 }
 
-// Adds the calls of the leading threads, or of the others, as their mean over at most `room_ms`.
-// Returns the time that they cover.
+// Adds the call times of the leading threads, or of the others, scaled down so that the threads'
+// wall time is at most `room_ms`. Returns the time that they cover.
 static double add_threads(struct source *source, bool leading, double room_ms) {
   double sum_ms = 0, *part_ms = source->process->totals.part_ms;
   bool any_submits = false;
@@ -139,7 +139,7 @@ static void split_without_threads(struct totals *totals) {
 }
 
 // A thread that waits while others keep the device supplied is not stuck.
-static void excuse_calls_beside_progress(struct source *source) {
+static void clear_stuck_if_others_progress(struct source *source) {
   const struct process_row *process = source->process;
   double quiet_ms = run_end_ms(process) - history_last_work_ms(&process->history);
   struct report *report = source->report;
@@ -153,5 +153,5 @@ void close_threads(struct source *source) {
   if (!(source->process->features & FEATURE_THREADS)) return split_without_threads(totals);
   add_threads(source, false, totals->wall_ms - add_threads(source, true, totals->wall_ms));
   fill_with_own_code(totals->part_ms, totals->wall_ms);
-  excuse_calls_beside_progress(source);
+  clear_stuck_if_others_progress(source);
 }

@@ -21,7 +21,7 @@ struct in_progress_row {
   const char *api, *name;
   enum time_part part;
   double for_ms;
-  bool is_stuck; // for seconds, far longer than any wait before it, and nothing else goes on
+  bool is_stuck; // for seconds, far longer than any earlier wait, while nothing else goes on
   const struct stack *stack;
 };
 
@@ -29,12 +29,12 @@ enum line_kind { LINE_LAUNCH, LINE_TRANSFER, LINE_WAIT, LINE_COMPILE, LINE_ALLOC
 
 // What calls cost. All but host_ms are NAN where they were not measured.
 struct line_times {
-  double host_ms, waiting_ms; // in the calls; and of that, behind earlier commands
-  double device_ms;           // of what they submitted
-  double idle_before_ms;      // the device had nothing to run until then
-  double late_ms;             // of that, before the call was made
+  double host_ms, waiting_ms; // in the calls; the part of that spent behind earlier commands
+  double device_ms;           // of the commands that the calls submitted
+  double idle_before_ms;      // the device had nothing to run before those commands
+  double late_ms;             // the part of idle_before_ms before the call was made
   bool estimated;             // scaled up from a sample
-  bool guessed; // some calls' stacks were, so its count and host time are estimates too
+  bool guessed; // some calls' stacks were guessed, so the count and host time are estimates too
 };
 
 // One function, called from one stack.

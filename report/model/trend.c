@@ -46,7 +46,8 @@ static bool judge_measure(const mark marks[], const mark *end, double ms_per_tic
     if (last < 1.02 * row->late) return false; // it has levelled off, or started again
     row->late = larger(last, row->late);
   }
-  // On a straight line the first call lies as far below the first stretch as the second lies above.
+  // Extrapolates the first call's cost: on a straight line it lies as far below the first stretch's
+  // mean as the second stretch's lies above.
   double first = larger(2 * means[0] - means[1], 0);
   row->excess = clamped(1 - first / mean_between(&(mark){0}, end, row->measure, ms_per_tick), 0, 1);
   return row->early > 0 && row->late >= needs[row->measure].least_in_all * row->early;

@@ -12,7 +12,7 @@ struct judgement {
   struct phase phase;
   const char *of; // "the steady phase" or "the run"
   double share[BOUND_COUNT];
-  double idle, waiting_idle; // no command ran; and the host was waiting all the same
+  double idle, waiting_idle; // no command ran; no command ran although the host was waiting
 };
 
 static struct phase whole_run(const struct report *report) {

@@ -156,7 +156,7 @@ static void merge_kernel(struct source *source, struct source_api *api,
       kernel_for(source->report, api->name, source_kernel_name(source, record->name));
   struct totals part = {.kernels = work_totals_of(source, record)};
   merge_kernel_times(source, row, record, &part.kernels);
-  if (!record->submitted && !record->completed) return; // its shapes have them
+  if (!record->submitted && !record->completed) return; // the rows of its shapes have the launches
   const struct site_row *first = source_site(source, record->first_site);
   if (first && !row->operator_name) row->operator_name = first->stack->operator_name;
   if (source->process->features & FEATURE_KERNEL_DETAIL)
@@ -178,7 +178,7 @@ static void merge_kernel(struct source *source, struct source_api *api,
   tally->time_ms += part.kernels.time_ms;
 }
 
-// Its kernels have rows of their own, with no times.
+// A graph's kernels have rows of their own, with no times.
 static void merge_graph(struct source *source, struct source_api *api,
                         const struct profile_work *record) {
   struct device_row *device = source_device(source, record->device);
@@ -211,7 +211,7 @@ static void merge_transfer(struct source *source, struct source_api *api,
   if (is_copy(record->kind)) totals_add(&api->totals, &(struct totals){.copies = work});
 }
 
-// The time of graphs that were timed whole is that of the kernels that have none of their own.
+// A graph that was timed as a whole covers the time of its kernels, which have none of their own.
 static void cover_kernels_in_graphs(struct source *source) {
   LIST_EACH (work, source->works) {
     struct source_api *api =

@@ -51,5 +51,5 @@ void *list_with_room(struct arena *arena, void *rows, size_t count);
 void list_sort(void *rows, size_t count, int (*compare)(const void *, const void *));
 #define LIST_SORT(list, compare) list_sort((list).rows, (list).count, compare)
 
-// For such a function: the larger first, and NAN last.
+// For a `compare` function: the larger first, and NAN last.
 int descending(double first, double second);

@@ -67,7 +67,8 @@ const char *base_name(const char *path) {
 
 const char *tidy_path(struct arena *arena, const char *path) {
   if (!strstr(path, "./") && !strstr(path, "//")) return path;
-  // Each part is kept with a slash after it, and `fixed` ends those that ".." cannot take back.
+  // Each part is written with a slash after it. `fixed` is the end of the parts that ".." cannot
+  // remove.
   char *tidy = arena_alloc(arena, strlen(path) + 2), *end = stpcpy(tidy, *path == '/' ? "/" : "");
   char *fixed = end;
   for (size_t length; *(path += strspn(path, "/")); path += length) {
@@ -103,7 +104,7 @@ static size_t decode(const char *text, uint32_t *character) {
 }
 
 // Controls, and the marks that break lines or reorder the text around them.
-static bool steers(uint32_t c) {
+static bool is_control(uint32_t c) {
   return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
          (c >= 0x2066 && c <= 0x2069);
 }
@@ -114,7 +115,7 @@ static size_t escape_into(char *out, const char *text, bool keep_controls) {
   while (*text) {
     uint32_t character;
     size_t length = decode(text, &character);
-    if (length && (keep_controls || !steers(character))) {
+    if (length && (keep_controls || !is_control(character))) {
       if (out) memcpy(out + size, text, length);
       size += length, text += length;
     } else {

@@ -31,10 +31,10 @@ const char *base_name(const char *path);
 // Without "." and "dir/.." parts and doubled slashes. It is for showing: links are not followed.
 const char *tidy_path(struct arena *arena, const char *path);
 
-// A copy that is valid UTF-8 and cannot steer a terminal: other bytes are written as \xNN.
+// A copy that is valid UTF-8 and cannot control a terminal: other bytes are written as \xNN.
 const char *printable(struct arena *arena, const char *text);
 
-// A copy that is valid UTF-8, in which only the bytes that were not are written as \xNN.
+// A copy that is valid UTF-8: only invalid bytes are written as \xNN.
 const char *valid_utf8(struct arena *arena, const char *text);
 
 // Of printable text: its width on a terminal, and how many of its bytes fit in so many columns.

@@ -24,7 +24,7 @@ struct elf_file {
 
 struct binary {
   struct elf_file code, debug;
-  struct lines lines;
+  struct dwarf_lines lines;
   struct spans symbols; // the value is the name
 };
 

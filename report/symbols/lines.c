@@ -13,7 +13,7 @@ static void add_ranges(struct spans *spans, Dwarf_Die *die) {
 }
 
 // libdw's own index needs .debug_aranges, which Clang does not write.
-bool lines_open(struct lines *lines, Elf *elf) {
+bool lines_open(struct dwarf_lines *lines, Elf *elf) {
   lines->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
   if (!lines->dwarf) return false;
   Dwarf_Die unit;
@@ -24,7 +24,7 @@ bool lines_open(struct lines *lines, Elf *elf) {
   return lines->dwarf;
 }
 
-void lines_close(struct lines *lines) {
+void lines_close(struct dwarf_lines *lines) {
   MAP_FOR_EACH (entry, &lines->functions) spans_clear(entry->value);
   map_clear(&lines->functions);
   spans_clear(&lines->units);
@@ -44,7 +44,7 @@ static void add_functions(struct spans *spans, Dwarf_Die *parent, int nesting) {
 }
 
 // `unit` becomes the one that holds the function, which with split DWARF is in another file.
-static bool find_function(struct lines *lines, struct arena *arena, Dwarf_Die *unit,
+static bool find_function(struct dwarf_lines *lines, struct arena *arena, Dwarf_Die *unit,
                           uint64_t address, Dwarf_Die *function) {
   uint64_t key = dwarf_dieoffset(unit);
   uint8_t type;
@@ -106,7 +106,7 @@ static const char *call_file(Dwarf_Die *unit, Dwarf_Die *inlined) {
   return dwarf_filesrc(files, number_attribute(inlined, DW_AT_call_file), NULL, NULL);
 }
 
-size_t lines_resolve(struct lines *lines, struct arena *arena, uint64_t address,
+size_t lines_resolve(struct dwarf_lines *lines, struct arena *arena, uint64_t address,
                      struct position positions[INLINE_LIMIT]) {
   const struct span *span = spans_find(&lines->units, address);
   Dwarf_Die unit, scopes[INLINE_LIMIT];

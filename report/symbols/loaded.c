@@ -8,8 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-// dladdr scans a module's symbols, which takes a millisecond in the largest libraries. Past this
-// much in all, frames go without names so that the program's exit is not held up.
+// dladdr scans a module's symbols, which takes a millisecond in the largest libraries. Once this
+// much time is spent, frames go without names so that the program's exit is not held up.
 static const double budget_ms = 6;
 
 struct placement {

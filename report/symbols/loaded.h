@@ -6,7 +6,7 @@
 struct loaded_symbolizer {
   struct symbolizer symbolizer;
   double spent_ms;
-  char *program; // its file, mapped once it is needed
+  char *program; // the executable's file, mapped when first needed
   size_t program_size;
 };
 

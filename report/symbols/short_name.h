@@ -5,6 +5,6 @@
 
 #include "report/support/arena.h"
 
-// Drops the result, namespaces and parameters. Of template arguments that are too long it keeps the
-// names of functions and classes and, `in_detail`, numbers and plain types too.
+// Drops the return type, namespaces and parameters. From template arguments that are too long it
+// keeps the names of functions and classes and, with `in_detail`, also numbers and plain types.
 const char *short_name(struct arena *arena, const char *name, bool in_detail);

@@ -30,6 +30,7 @@ struct json_table;
 const char *json_table_name(size_t index); // NULL past the last
 const struct json_table *json_table_find(const char *name);
 
-// Calls `visit` with each row, an object. First comes one with `is_heading`, which has only keys.
+// Calls `visit` with each row, as an object. The first call has `is_heading` set, and its row is
+// good only for the keys.
 void json_table_visit(const struct json_table *table, struct report *report,
                       void (*visit)(json_t *row, bool is_heading, void *context), void *context);

@@ -97,7 +97,7 @@ static const char *line_and_callee(struct arena *arena, const struct stack *stac
   const char *callee = stack->library_function;
   if (!callee && stack->row_lead == stack->lead) return frame_words(arena, lead, width, false);
   callee = printable(arena, callee ?: stack_lead(stack)->function ?: "?");
-  // The file and line come first, then the callee, and then the line's own function.
+  // Room goes first to the file and line, then to the callee, and then to the line's own function.
   struct frame bare = *lead;
   bare.function = NULL;
   size_t place_width = text_width(frame_words(arena, &bare, width, false));

@@ -9,14 +9,14 @@
 
 enum { GROUPS_NAMED = 4 };
 
-// A line of the program's own says most, and then the main thread.
+// Prefers a thread on a line of the program's own, and then the main thread.
 static const struct sighting *likeliest_thread(const struct process_row *process) {
   const struct sighting *best = NULL;
   int most = -1;
   if (!process->samples) return NULL;
   LIST_EACH (thread, process->samples->latest) {
-    int merit = 2 * stack_has_own_line(thread->at.stack) + (thread->tid == process->pid);
-    if (merit > most) most = merit, best = thread;
+    int score = 2 * stack_has_own_line(thread->at.stack) + (thread->tid == process->pid);
+    if (score > most) most = score, best = thread;
   }
   return best;
 }
@@ -33,7 +33,7 @@ struct host_position process_position(const struct process_row *process) {
                                 .stack = has_better_stack ? thread->at.stack : call->stack};
 }
 
-static uint64_t position_key(const struct standing *standing) {
+static uint64_t position_key(const struct standstill_rank *standing) {
   const struct process_row *process = standing->process;
   struct host_position at = process_position(process);
   uint64_t key[] = {process->state, (uintptr_t)at.call, (uintptr_t)stack_lead(at.stack),
@@ -42,7 +42,7 @@ static uint64_t position_key(const struct standing *standing) {
   return hash_bytes(key, sizeof key, 0);
 }
 
-static const char *whereabouts_words(struct arena *arena, const struct rank_group *group) {
+static const char *group_position_words(struct arena *arena, const struct rank_group *group) {
   const struct process_row *process = group->ranks.rows[0]->process;
   bool is_one = group->ranks.count == 1;
   if (process->state == PROCESS_EXITED) return is_one ? "has exited" : "have exited";
@@ -53,7 +53,8 @@ static const char *whereabouts_words(struct arena *arena, const struct rank_grou
                       at.stack ? host_position_words(arena, &at) : "in code that was not sampled");
 }
 
-static const char *places_words(struct arena *arena, struct standing *const *ranks, size_t count) {
+static const char *places_words(struct arena *arena, struct standstill_rank *const *ranks,
+                                size_t count) {
   struct rank_groups groups = group_ranks(arena, ranks, count, position_key);
   const char *text = "";
   size_t named = 0;
@@ -63,7 +64,7 @@ static const char *places_words(struct arena *arena, struct standing *const *ran
                           count_words((double)count).text);
     count -= group->ranks.count;
     text = arena_printf(arena, "%s%s%s %s", text, *text ? "; " : "",
-                        RANKS_WORDS(arena, group->ranks), whereabouts_words(arena, group));
+                        RANKS_WORDS(arena, group->ranks), group_position_words(arena, group));
   }
   return text;
 }
@@ -80,7 +81,7 @@ const char *standstill_words(struct arena *arena, const struct standstill *stand
     cause = arena_printf(arena, "%s in a communicator of %d", cause, standstill->example->size);
   if (standstill->suspects.count == 1 && standstill->kind == STANDSTILL_ABSENT) {
     const struct rank_group alone = {{standstill->suspects.rows, 1}};
-    cause = arena_printf(arena, "%s; it %s", cause, whereabouts_words(arena, &alone));
+    cause = arena_printf(arena, "%s; it %s", cause, group_position_words(arena, &alone));
   } else {
     suspects = places_words(arena, standstill->suspects.rows, standstill->suspects.count);
   }

@@ -160,7 +160,7 @@ static void write_all_summaries(const struct page *page, const struct report *re
 
 #define BOUND(name) (1U << BOUND_##name)
 
-// Those that explain the verdict come first.
+// The sections that explain the verdict come first.
 static const struct section {
   void (*write)(const struct page *page, const struct report *report, size_t limit);
   size_t limit;

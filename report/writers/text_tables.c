@@ -8,7 +8,7 @@ struct quota {
   size_t left, omitted;
 };
 
-static bool admits(struct quota *quota) {
+static bool quota_take(struct quota *quota) {
   if (!quota->left) quota->omitted++;
   return quota->left && quota->left--;
 }
@@ -44,7 +44,7 @@ void text_peak(const struct page *page, const struct report *report, size_t limi
   struct quota quota = {limit, 0};
   struct owners owners = owners_of_peak(page->arena, report);
   LIST_EACH (row, owners.list) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     put_bytes(&table, row->bytes);
     put_share(&table, (double)row->bytes, peak);
     put_count(&table, row->count);
@@ -62,7 +62,7 @@ void text_live(const struct page *page, const struct report *report, size_t limi
   struct table table = {.page = page, .headings = {"bytes", "count", "<kind", "<where"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, owners.list) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     put_bytes(&table, row->bytes);
     put_count(&table, row->count);
     table_text(&table, memory_kind_name(row->kind));
@@ -97,7 +97,7 @@ static const char *size_words(struct arena *arena, const uint32_t size[3]) {
   return words;
 }
 
-// That of its longest variant.
+// The shape of the kernel's longest variant.
 static const char *shape_words(struct arena *arena, const struct kernel_row *kernel) {
   const struct launch_shape *shape =
       kernel->variants.count ? &kernel->variants.rows[0]->shape : NULL;
@@ -117,7 +117,7 @@ void text_kernels(const struct page *page, const struct report *report, size_t l
       .headings = {"time", "share", "launches", "median", "95%", "first", "<shape", "<name"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->kernels) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     table_estimate(&table, time_words(row->time_ms), row->covered > row->timed);
     put_share(&table, row->time_ms, report->totals.kernels.time_ms);
     put_count(&table, row->count);
@@ -160,7 +160,7 @@ void text_transfers(const struct page *page, const struct report *report, size_t
                         .headings = {"time", "count", "bytes", "bandwidth", "<direction", "<API"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->transfers) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     table_estimate(&table, time_words(row->time_ms), row->covered > row->timed);
     put_count(&table, row->count);
     put_bytes(&table, row->bytes);
@@ -186,7 +186,7 @@ void text_calls(const struct page *page, const struct report *report, size_t lim
                         .headings = {"time", "share", "calls", "mean", "errors", "<function"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->calls) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     put_time(&table, row->time_ms);
     put_share(&table, row->time_ms, report->totals.api_ms);
     put_count(&table, row->count);
@@ -205,7 +205,7 @@ void text_ranges(const struct page *page, const struct report *report, size_t li
                                      "copied", "allocated", "<name"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->ranges) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     put_time(&table, row->time_ms);
     put_count(&table, row->count);
     put_time(&table, row->median_ms);
@@ -223,7 +223,7 @@ void text_groups(const struct page *page, const struct report *report, size_t li
   struct table table = {.page = page, .headings = {"launches", "<group"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->groups) {
-    if (!row->launches || !admits(&quota)) continue;
+    if (!row->launches || !quota_take(&quota)) continue;
     put_count(&table, row->launches);
     table_text(&table, row->name);
   }
@@ -248,7 +248,7 @@ void text_apis(const struct page *page, const struct report *report, size_t limi
   struct table table = {.page = page, .headings = {TOTALS_HEADINGS, "<API"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->apis) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     put_totals(&table, &row->totals);
     table_text(&table, row->name);
   }
@@ -273,7 +273,7 @@ void text_devices(const struct page *page, const struct report *report, size_t l
       .headings = {"#", "peak", "of memory", "busy", "of span", "<API", "<type", "<name"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->devices) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     put_count(&table, row->index);
     put_bytes(&table, row->peak_bytes);
     put_share(&table, (double)row->peak_bytes, property_of(row, PROPERTY_TOTAL_GLOBAL_MEMORY));
@@ -298,7 +298,7 @@ void text_processes(const struct page *page, const struct report *report, size_t
                         .headings = {"pid", "wall", TOTALS_HEADINGS, "<state", "<command"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->processes) {
-    if (!admits(&quota)) continue;
+    if (!quota_take(&quota)) continue;
     table_text(&table, arena_printf(page->arena, "%d", row->pid));
     put_time(&table, row->totals.wall_ms);
     put_totals(&table, &row->totals);

@@ -25,7 +25,7 @@ static void subtract_sample(struct profile_sample *now, const struct profile_sam
   now->ns -= before->ns;
 }
 
-// A later record than its work's, so it is still the whole run's.
+// The durations record comes after its work's, so it has not been subtracted yet.
 static bool durations_grew(const struct window *window, profile_ref ref) {
   struct profile_durations now, before;
   PROFILE_READ(window->later, ref, RECORD_DURATIONS, &now);
@@ -94,7 +94,8 @@ bool subtract_thread(struct window *window, void *later, const void *earlier) {
   now->waiting_correction =
       (int64_t)((uint64_t)now->waiting_correction - (uint64_t)before->waiting_correction);
   if (before->record.type && now->earlier_threads) {
-    // The thread that had the record then has ended since, and its whole life was added.
+    // The thread that had the record when the window opened has ended since, and its whole life was
+    // added.
     uint64_t start = before->start_tick ?: window->later->header.start_tick;
     now->earlier_ticks =
         less(now->earlier_ticks, less(before->end_tick ?: window->start_tick, start));
@@ -129,7 +130,7 @@ bool subtract_history(struct window *window, void *later, const void *earlier) {
       uint64_t *value = &now->buckets[i / merged].value[column];
       *value = less(*value, before->buckets[i].value[column]);
     }
-  // What is left in earlier steps was booked late: long calls, and commands that were running.
+  // What is left in earlier steps was counted late: long calls, and commands that were running.
   uint64_t first = less(window->start_tick, window->later->header.start_tick) / now->step_ticks;
   for (size_t i = 0; i <= first && i < PROFILE_HISTORY_BUCKETS; i++) {
     struct profile_bucket *bucket = &now->buckets[i];
@@ -158,7 +159,7 @@ bool subtract_clue(struct window *window, void *later, const void *earlier) {
     SUBTRACT(count), SUBTRACT(round_trips.checked), SUBTRACT(round_trips.unchanged);
     return true;
   case CLUE_AFTER_WAIT: SUBTRACT(count), SUBTRACT(after_wait.overlap_ticks); return true;
-  case CLUE_CONTEXT: return !before->record.type; // one that idles now may have been used before
+  case CLUE_CONTEXT: return !before->record.type; // an old context may have been used earlier
   case CLUE_BUILD_LOG:
   case CLUE_LISTED_NO_GPU:
   case CLUE_GPU_NOT_FOUND:

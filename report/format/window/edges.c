@@ -1,5 +1,5 @@
-// A call's time is booked when it returns, and a device's idle time when that ends. Where either
-// was under way as the window opened, the part from before is taken off here.
+// A call's time is counted when it returns, and a device's idle time when the idling ends. Where
+// either was under way as the window opened, the part from before is subtracted here.
 #include "report/format/collectives.h"
 #include "report/format/window/parts.h"
 
@@ -12,7 +12,7 @@ static uint64_t take(uint64_t *from, uint64_t amount) {
   return amount - taken;
 }
 
-// The site of that function with enough time to hold the call; that of its stack if there is one.
+// A site of `function` with enough time to hold the call, preferring a site with the call's stack.
 static profile_ref site_of_call(const struct profile *profile, profile_ref function,
                                 profile_ref stack, uint64_t ticks) {
   profile_ref best = 0;

@@ -64,7 +64,7 @@ void subtract_header_memory(struct window *window) {
   usage->device_peak_bytes = whole_run.device_peak_bytes;
 }
 
-// Of one API, device or kind of memory. Only the whole process has a series.
+// The peak of one API, device or kind of memory. Only the whole process has a series to find it in.
 static uint64_t peak_of_part(struct window *window, uint64_t peak, uint64_t earlier_peak,
                              uint64_t live, uint64_t earlier_live) {
   if (peak > earlier_peak) return peak;
@@ -182,7 +182,8 @@ bool subtract_pool(struct window *window, void *later, const void *earlier) {
 
 bool subtract_pooled(struct window *window, void *later, const void *earlier) {
   RECORDS(profile_pooled);
-  struct profile_pool pool, earlier_pool; // an earlier record, so it is the window's already
+  // The pool's record comes before this one, so it has been subtracted already.
+  struct profile_pool pool, earlier_pool;
   PROFILE_READ(window->later, now->pool, RECORD_POOL, &pool);
   PROFILE_READ(window->earlier, now->pool, RECORD_POOL, &earlier_pool);
   if (pool.peak_bytes <= earlier_pool.peak_bytes) {

@@ -12,8 +12,8 @@ struct window {
   bool lacks_records; // of a type that cannot be subtracted
 };
 
-// Takes the earlier record off the later one. False to leave the record out of the window.
-// The earlier one is all 0 if the record is new.
+// Subtracts the earlier record from the later one. False to leave the record out of the window. The
+// earlier record is all 0 if the record is new.
 typedef bool subtraction(struct window *window, void *later, const void *earlier);
 
 // Two fields of a running process are not read at the same moment, so a difference can be negative.
@@ -52,5 +52,5 @@ void subtract_usage(struct window *window, struct profile_usage *now,
 subtraction subtract_api, subtract_allocations, subtract_series, subtract_objects, subtract_growth,
     subtract_pool, subtract_pooled, subtract_pool_failure;
 
-// edges.c. After all records: takes off what began before the window and was counted in it.
+// edges.c. After all records: subtracts time that passed before the window but was counted in it.
 void trim_edges(struct window *window);

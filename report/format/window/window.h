@@ -1,10 +1,10 @@
-// Records never move, so a later copy of a profile less an earlier one is the profile of the time
-// between them.
+// Records never move, so a later copy of a profile minus an earlier copy is the profile of the time
+// between them: a window.
 #pragma once
 
 #include "report/format/reader.h"
 
-// Like profile_open, but time stops: the copy's last_tick is the moment at which it was read.
+// Like profile_open, but freezes time: the copy's last_tick is the moment at which it was read.
 bool profile_open_stopped(struct profile *profile, const char *path);
 
 // Turns `later` into the window since `earlier`.

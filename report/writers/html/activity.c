@@ -5,8 +5,8 @@
 enum { MOST_BINS = 2 * PROFILE_HISTORY_BUCKETS };
 
 enum column {
-  HOST_MS,   // for which processes ran
-  DEVICE_MS, // the same times their devices at work
+  HOST_MS,   // wall time, summed over the running processes
+  DEVICE_MS, // that time, multiplied by each process's devices at work
   BUSY_MS,
   ACTIVE_MS,
   LAUNCHES,
@@ -75,7 +75,7 @@ void add_activity_data(struct page_data *data) {
   double from_ms = INFINITY, to_ms = 0;
   LIST_EACH (process, report->processes) {
     double start_ms = axis_start_ms(data, process);
-    // The report's steady phase is that of one of them, counted from its start.
+    // The report's steady phase is one process's, counted from that process's start.
     if (process->steady.length_ms > 0 && process->steady.start_ms == report->steady.start_ms)
       set(data->root, "steady",
           OBJECT(MS("from", start_ms + report->steady.start_ms),

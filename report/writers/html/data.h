@@ -9,7 +9,7 @@ struct page_data {
   json_t *root;
   uint64_t *run_starts; // unix ns, by run_index
   // Stacks and frames are written once each, and named by their index.
-  struct map indexes; // of both, plus one
+  struct map indexes; // each stack's and frame's index, plus one
   json_t *stacks, *frames;
 };
 
@@ -35,8 +35,8 @@ static inline json_t *new_table(struct page_data *data, const char *key) {
   return rows;
 }
 
-// When a process started, on the page's axis. Those of one run share it; separate runs each start
-// at 0.
+// When a process started, on the page's time axis. The processes of one run share the axis;
+// separate runs each start at 0.
 static inline double axis_start_ms(const struct page_data *data,
                                    const struct process_row *process) {
   return (double)(process->start_unix_ns - data->run_starts[process->run_index]) / 1e6;

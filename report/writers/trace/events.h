@@ -18,7 +18,7 @@ struct event_stream {
 struct slice {
   const char *name, *category;
   int64_t tid, start_ns, end_ns;
-  uint64_t arrow; // the same at both ends of one; 0 for none
+  uint64_t arrow; // an id that both ends of an arrow share; 0 for none
   bool arrow_ends;
   // At most one of these is shown, if it is not 0:
   int64_t status;

@@ -6,11 +6,11 @@
 enum { BACKLOG_ROOM = 32768 };
 
 struct queued_command {
-  struct queue *queue;
+  struct traced_queue *queue;
   struct slice slice;
 };
 
-static struct lane *add_lane(struct backlog *backlog, struct queue *queue) {
+static struct lane *add_lane(struct backlog *backlog, struct traced_queue *queue) {
   size_t index = queue->lane_count++;
   struct lane *lane = &queue->lanes[index];
   lane->tid = backlog->stream->next_id++;
@@ -21,7 +21,8 @@ static struct lane *add_lane(struct backlog *backlog, struct queue *queue) {
   return lane;
 }
 
-static struct lane *lane_for(struct backlog *backlog, struct queue *queue, int64_t start_ns) {
+static struct lane *lane_for(struct backlog *backlog, struct traced_queue *queue,
+                             int64_t start_ns) {
   struct lane *soonest = queue->lanes;
   for (struct lane *lane = queue->lanes; lane < queue->lanes + queue->lane_count; lane++) {
     if (lane->end_ns <= start_ns) return lane;
@@ -50,7 +51,7 @@ static void print_earliest(struct backlog *backlog, size_t count) {
   memmove(commands, commands + count, backlog->count * sizeof *commands);
 }
 
-void backlog_add(struct backlog *backlog, struct queue *queue, const struct slice *slice) {
+void backlog_add(struct backlog *backlog, struct traced_queue *queue, const struct slice *slice) {
   if (!backlog->commands)
     backlog->commands = allocated(malloc(BACKLOG_ROOM * sizeof *backlog->commands));
   if (backlog->count == BACKLOG_ROOM) print_earliest(backlog, BACKLOG_ROOM / 2);

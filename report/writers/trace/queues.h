@@ -1,12 +1,12 @@
 // Lays commands out on their queues' tracks. Viewers drop slices that overlap on one track, so a
-// queue whose commands run at the same time gets further ones.
+// queue whose commands run at the same time gets extra tracks.
 #pragma once
 
 #include "report/writers/trace/events.h"
 
 enum { QUEUE_LANES = 64 };
 
-struct queue {
+struct traced_queue {
   const char *name; // not yet quoted
   int64_t order;
   size_t lane_count;
@@ -24,5 +24,5 @@ struct backlog {
 };
 
 // The slice's tid is chosen here.
-void backlog_add(struct backlog *backlog, struct queue *queue, const struct slice *slice);
+void backlog_add(struct backlog *backlog, struct traced_queue *queue, const struct slice *slice);
 void backlog_flush(struct backlog *backlog);

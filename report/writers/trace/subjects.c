@@ -88,13 +88,14 @@ const struct subject *subject_of(struct subjects *subjects, const struct profile
   return remember(subjects, key, &fresh, sizeof fresh);
 }
 
-struct queue *queue_of(struct subjects *subjects, const struct traced_device *device,
-                       uint16_t number) {
+struct traced_queue *queue_of(struct subjects *subjects, const struct traced_device *device,
+                              uint16_t number) {
   uint64_t key = key_of(KEY_FIRST_QUEUE + device->number, number);
-  struct queue *queue = map_get(&subjects->known, key);
+  struct traced_queue *queue = map_get(&subjects->known, key);
   if (queue) return queue;
   // The number first, since viewers cut long names.
-  struct queue fresh = {.name = arena_printf(subjects->arena, "queue %u, %s", number, device->name),
-                        .order = 1 + (device->number << 16 | number)};
+  struct traced_queue fresh = {
+      .name = arena_printf(subjects->arena, "queue %u, %s", number, device->name),
+      .order = 1 + (device->number << 16 | number)};
   return remember(subjects, key, &fresh, sizeof fresh);
 }

@@ -11,7 +11,7 @@ struct traced_device {
   const char *name;
   int64_t number;
   bool has_unix_clock;
-  struct device_clock clock;
+  struct trace_clock clock;
 };
 
 struct subject {
@@ -31,5 +31,5 @@ struct subjects {
 // NULL if the event makes no sense.
 const struct subject *subject_of(struct subjects *subjects, const struct profile_event *event);
 
-struct queue *queue_of(struct subjects *subjects, const struct traced_device *device,
-                       uint16_t number);
+struct traced_queue *queue_of(struct subjects *subjects, const struct traced_device *device,
+                              uint16_t number);

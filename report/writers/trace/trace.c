@@ -96,12 +96,12 @@ static void visit_events(struct ring *ring, visitor *visit) {
   }
 }
 
-static void survey(struct ring *ring, const struct profile_block *block,
-                   const struct profile_event *event, const struct subject *subject) {
+static void scan_event(struct ring *ring, const struct profile_block *block,
+                       const struct profile_event *event, const struct subject *subject) {
   (void)block;
   if (event->kind == EVENT_CALL) tick_set_add(&ring->calls, event->start);
   if (event->kind != EVENT_COMMAND) return;
-  device_clock_cover(&subject->device->clock, event->start, event->start + event->length);
+  trace_clock_cover(&subject->device->clock, event->start, event->start + event->length);
   if (event->value) tick_set_add(&ring->commands, event->value);
 }
 
@@ -110,21 +110,21 @@ static void bound_clock(struct ring *ring, const struct profile_block *block,
   (void)block;
   // A little later than the call, so that rounding never reverses an arrow.
   if (event->kind == EVENT_COMMAND && event->value)
-    device_clock_bound(&subject->device->clock, event->start, tick_ns(ring, event->value) + 2);
+    trace_clock_bound(&subject->device->clock, event->start, tick_ns(ring, event->value) + 2);
 }
 
 static void settle_clock(struct ring *ring, struct traced_device *device) {
   const struct profile_header *header = &ring->profile.header;
-  struct device_clock *clock = &device->clock;
+  struct trace_clock *clock = &device->clock;
   double wall_ns = profile_wall_ms(&ring->profile) * 1e6;
   double after_start_ns = (double)(int64_t)(clock->first_ns - header->start_unix_ns);
   // The date can be set while a program runs.
   if (device->has_unix_clock && after_start_ns >= 0 && after_start_ns <= wall_ns + 1e9) {
-    device_clock_pin(clock, ring->start_ns + after_start_ns);
+    trace_clock_pin(clock, ring->start_ns + after_start_ns);
   } else if (clock->is_bounded) {
-    device_clock_settle(clock);
+    trace_clock_settle(clock);
   } else {
-    device_clock_pin(clock, ring->start_ns + wall_ns - (double)(clock->last_ns - clock->first_ns));
+    trace_clock_pin(clock, ring->start_ns + wall_ns - (double)(clock->last_ns - clock->first_ns));
     report_add_gap(ring->report, "timeline_unaligned",
                    "nothing relates the clock of %s to the host's in pid %d, so its last command "
                    "is drawn at the process's end",
@@ -154,7 +154,7 @@ static bool is_in_window(const struct ring *ring, const struct slice *slice) {
          (double)slice->start_ns <= ring->window_to_ns;
 }
 
-// Unlike in any other process of the trace.
+// Returns an arrow id that no other process of the trace uses, or 0 for no arrow.
 static uint64_t arrow_from(const struct ring *ring, const struct tick_set *other_ends,
                            uint64_t tick) {
   if (!tick || !tick_set_has(other_ends, tick)) return 0;
@@ -166,12 +166,11 @@ static void print_held_command(struct ring *ring, struct traced_thread *thread, 
   const struct subject *subject = thread->subject;
   if (!subject) return;
   thread->subject = NULL;
-  const struct device_clock *clock = &subject->device->clock;
+  const struct trace_clock *clock = &subject->device->clock;
   struct slice slice = {.name = subject->name,
                         .category = subject->category,
-                        .start_ns = on_axis(device_clock_to_host(clock, event->start)),
-                        .end_ns =
-                            on_axis(device_clock_to_host(clock, event->start + event->length)),
+                        .start_ns = on_axis(trace_clock_to_host(clock, event->start)),
+                        .end_ns = on_axis(trace_clock_to_host(clock, event->start + event->length)),
                         .arrow = arrow_from(ring, &ring->calls, event->value),
                         .arrow_ends = true,
                         .bytes = bytes,
@@ -220,7 +219,7 @@ static void print_ring(struct ring *ring) {
   ring->backlog = (struct backlog){.stream = ring->stream, .arena = &ring->arena};
   ring->calls = tick_set_for(ring);
   ring->commands = tick_set_for(ring);
-  visit_events(ring, survey);
+  visit_events(ring, scan_event);
   visit_events(ring, bound_clock);
   LIST_EACH (device, ring->subjects.devices) settle_clock(ring, device);
   visit_events(ring, print_event);
@@ -308,7 +307,7 @@ void trace_write(FILE *out, struct report *report) {
   map_clear(&pids);
 }
 
-const char *trace_objection(const struct report *report) {
+const char *trace_why_unavailable(const struct report *report) {
   LIST_EACH (process, report->processes)
     if (process->has_timeline) return NULL;
   return "no timeline was recorded; use GPUTRACE_TIMELINE=on, or gputrace run --timeline";

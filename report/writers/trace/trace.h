@@ -10,4 +10,4 @@
 void trace_write(FILE *out, struct report *report);
 
 // NULL if some process has a timeline; otherwise how to record one.
-const char *trace_objection(const struct report *report);
+const char *trace_why_unavailable(const struct report *report);

@@ -59,7 +59,7 @@ function variantWords({ grid, block, count, time_ms: ms }) {
   return `${size}: ${counted(count, "launch", "launches")}, ${timeWords(ms)}`;
 }
 
-// The full name and the shapes are put in only when it is opened.
+// The full name and the shapes are put in only when the row is opened.
 function kernelView(row) {
   const SHAPES_SHOWN = 8, programs = distinct(row.variants, "program").length;
   const details = () => element("ol", {},
