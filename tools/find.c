@@ -82,7 +82,7 @@ static uid_t owner_of(const struct found_file *file) {
   return lstat(file->path, &status) ? geteuid() : status.st_uid;
 }
 
-size_t drop_strangers(struct found *found) {
+size_t drop_unreadable_users(struct found *found) {
   struct found_file **files = found->files.rows;
   size_t count = found->files.count;
   uid_t *owners = arena_alloc(&found->arena, count * sizeof *owners), self = geteuid();
@@ -95,7 +95,7 @@ size_t drop_strangers(struct found *found) {
         !map_put(&readable_owners, key, found))
       out_of_memory();
   }
-  // With nothing else to show, each is named with the cause.
+  // If no profile at all can be read, keep the files, so that each is reported with its cause.
   if (!readable_owners.count) return 0;
   found->files.count = 0;
   for (size_t i = 0; i < count; i++)

@@ -15,10 +15,11 @@ struct found {
   files;
 };
 
-// A profile, or the profiles directly in a directory. Calls fail if a directory has none.
+// Adds a profile, or the profiles directly in a directory. Calls fail() if a directory has none.
 void find_path(struct found *found, const char *path);
 
-// That of this directory or, if it holds no profile, of GPUTRACE_DIR. Calls fail if there is none.
+// Adds the newest run in the current directory or, if that holds no profile, in GPUTRACE_DIR. Calls
+// fail() if there is none.
 void find_newest_run(struct found *found);
 
 bool names_profile(const char *path);
@@ -30,6 +31,6 @@ bool find_in_directory(struct found *found, const char *directory);
 void keep_distinct(struct found *found);
 void keep_run(struct found *found, uint64_t run);
 
-// Drops the files, seen in a shared directory, of other users whose profiles cannot be read at all.
-// Returns how many.
-size_t drop_strangers(struct found *found);
+// In a shared directory, drops the files of other users none of whose profiles can be read. Returns
+// how many were dropped.
+size_t drop_unreadable_users(struct found *found);

@@ -21,7 +21,7 @@ static void write_csv(FILE *out, struct report *report) {
   csv_write(out, report, json_table_find(csv_table_name));
 }
 
-// A viewer shows gaps only as small marks, so the first few are also said aloud.
+// A viewer shows gaps only as small marks, so the first few are also printed on standard error.
 static void write_trace(FILE *out, struct report *report) {
   trace_write(out, report);
   int left = 3;
@@ -35,7 +35,7 @@ const struct format formats[] = {
     {"json", json_write, NULL},
     {"csv", write_csv, NULL},
     {"html", html_write, NULL},
-    {"trace", write_trace, trace_objection},
+    {"trace", write_trace, trace_why_unavailable},
     {"folded", folded_write, NULL},
     {"prometheus", prometheus_write, NULL},
     {NULL, NULL, NULL},

@@ -9,7 +9,7 @@ struct format {
   const char *name;                                // NULL ends the table
   void (*write)(FILE *out, struct report *report); // errors of `out` are checked afterwards
   // Optional. Why this report cannot be written so, or NULL. Asked before the output is opened.
-  const char *(*objection)(const struct report *report);
+  const char *(*why_unavailable)(const struct report *report);
 };
 
 extern const struct format formats[];

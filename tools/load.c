@@ -89,10 +89,9 @@ struct report *report_load(char *const *paths, size_t count) {
   for (size_t i = 0; i < count; i++) find_path(&found, paths[i]);
   if (!count) find_newest_run(&found);
   keep_distinct(&found);
-  size_t strangers = drop_strangers(&found);
-  if (strangers)
-    notice("passed over %zu unreadable profile%s of other users", strangers,
-           plural((double)strangers));
+  size_t dropped = drop_unreadable_users(&found);
+  if (dropped)
+    notice("passed over %zu unreadable profile%s of other users", dropped, plural((double)dropped));
   struct report *report = merge_files(&found, false);
   if (!report) exit(STATUS_BAD_INPUT);
   if (report->run_count > 1)

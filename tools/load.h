@@ -13,8 +13,8 @@
   }
 void take_group(const struct flag *flag, const char *value);
 
-// Each path is a profile or a directory of them; with none, the newest run. Returns a finished
-// report, for report_destroy. Where nothing can be read it calls fail.
+// Each path is a profile or a directory of them; with no path, the newest run is loaded. Returns a
+// finished report, for report_destroy. Calls fail() if nothing can be read.
 struct report *report_load(char *const *paths, size_t count);
 
 // The profiles of one run, as `gputrace run` numbered it. NULL if there are none.

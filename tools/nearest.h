@@ -11,14 +11,14 @@ struct nearest {
   unsigned distance;
 };
 
-// True if it is the typed name, in any letter case and with - for _.
+// True if `name` is the typed name, in any letter case and with - for _.
 bool nearest_offer(struct nearest *nearest, const char *name);
 
 // "; did you mean NAME?", or "" if no name that was offered is near enough to have been meant.
 const char *nearest_guess(struct arena *arena, const struct nearest *nearest);
 
-// The test of nearest_offer, of one name.
+// The same test as nearest_offer's, for a single name.
 bool is_typed_as(const char *name, const char *typed);
 
-// A copy of so many bytes, without the blanks around them.
+// A copy of `length` bytes, without the blanks around them.
 char *trimmed(struct arena *arena, const char *text, size_t length);

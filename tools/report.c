@@ -131,8 +131,8 @@ static int run(int count, char **paths) {
   choose_format();
   struct report *report =
       next_ms > 0 ? report_load_next(paths, count, next_ms) : report_load(paths, count);
-  const char *objection = format->objection ? format->objection(report) : NULL;
-  if (objection) fail("%s", objection);
+  const char *why_unavailable = format->why_unavailable ? format->why_unavailable(report) : NULL;
+  if (why_unavailable) fail("%s", why_unavailable);
   if (output)
     write_file(report);
   else

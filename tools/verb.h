@@ -13,7 +13,7 @@ struct flag {
   char letter;          // or 0
   const char *argument; // its name in the help; NULL if it takes none. FILE, PATH and DIR complete
   const char *help;
-  void (*take)(const struct flag *flag, const char *value); // calls fail on a bad value
+  void (*take)(const struct flag *flag, const char *value); // calls fail() on a bad value
   const char *choices; // optional, separated by spaces: other values are refused before `take`
   const char *implied_value; // optional: what `take` gets for the flag alone
 };

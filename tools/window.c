@@ -130,7 +130,7 @@ static void refuse_unreadable(const struct found *found) {
   }
 }
 
-// Its processes name the live profiles, which is also where a timeline is read from.
+// The report's processes get the paths of the live profiles, from which a timeline is read too.
 static struct report *load_drafts(struct live_window *window) {
   char **drafts = arena_alloc(&window->arena, window->files.count * sizeof *drafts);
   size_t count = 0;
@@ -150,7 +150,7 @@ static struct report *load_drafts(struct live_window *window) {
 
 static struct live_window next;
 
-// Also where loading fails.
+// Also runs if loading fails.
 static void remove_next_drafts(void) { live_window_remove_drafts(&next); }
 
 struct report *report_load_next(char *const *paths, size_t count, double length_ms) {

@@ -19,9 +19,9 @@ struct live_window {
 // Returns the number of processes that are running.
 size_t live_window_open(struct live_window *window, const struct found *found);
 
-// Writes the window's profiles into `directory`, under hidden names. Of `found`, those that were
-// not there when it opened count from their start. Returns NULL or what went wrong, with none
-// written.
+// Writes the window's profiles into `directory`, under hidden names. Profiles in `found` that did
+// not exist when the window opened count from their start. Returns NULL, or what went wrong, in
+// which case none is written.
 const char *live_window_close(struct live_window *window, const struct found *found,
                               const char *directory, bool with_timeline);
 

@@ -13,10 +13,10 @@ static bool is_exact(enum unit unit) { return unit == UNIT_COUNT || unit == UNIT
 
 static bool is_gated(const struct summary_field *field) {
   // Freeing more is no harm, and how many kernels are seen to finish can depend on timing.
-  static const char *const spared[] = {"total_deallocations", "bytes_deallocated",
+  static const char *const exempt[] = {"total_deallocations", "bytes_deallocated",
                                        "total_kernel_executions"};
-  for (size_t i = 0; i < sizeof spared / sizeof *spared; i++)
-    if (!strcmp(field->key, spared[i])) return false;
+  for (size_t i = 0; i < sizeof exempt / sizeof *exempt; i++)
+    if (!strcmp(field->key, exempt[i])) return false;
   return is_exact(field->unit);
 }
 

@@ -3,13 +3,10 @@
 #include <string.h>
 
 #include "report/model/merge.h"
-#include "report/writers/page.h"
 #include "tools/check/verdict.h"
 #include "tools/load.h"
 #include "tools/nearest.h"
 #include "tools/verb.h"
-
-enum { VERDICT_INDENT = 6 };
 
 struct condition {
   const char *flag, *text;
@@ -63,16 +60,6 @@ static enum severity least_severity(void) {
   for (enum severity each = SEVERITY_ERROR; each <= SEVERITY_NOTE; each++)
     if (is_typed_as(severity_name(each), severity)) return each;
   fail("--severity needs error, warning or note, not '%s'", severity);
-}
-
-void verdict_add(struct verdict *verdict, bool passed, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  const char *line = arena_vprintf(&arena, format, arguments);
-  va_end(arguments);
-  fprintf(verdict->out, "%-*s", VERDICT_INDENT, passed ? "ok" : "FAIL");
-  page_wrap(&(struct page){verdict->out, &arena, false}, VERDICT_INDENT, VERDICT_INDENT, line);
-  ++*(passed ? &verdict->passed : &verdict->failed);
 }
 
 static void judge_all(struct verdict *verdict) {

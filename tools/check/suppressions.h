@@ -13,10 +13,10 @@ struct suppression {
 
 typedef LIST(struct suppression) suppression_list;
 
-// Adds a file's entries. Calls fail, with the line's number, on a bad one.
+// Adds a file's entries. On a bad entry, calls fail() with the line's number.
 void suppressions_read(struct arena *arena, suppression_list *list, const char *path);
 
 // True if every place of the finding is listed; otherwise `unlisted` is the first that is not.
-// Marks the entries that matched any.
+// Marks each entry that matched a place.
 bool suppressions_cover(suppression_list *list, const struct finding *finding,
                         const struct stack **unlisted);

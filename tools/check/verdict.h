@@ -13,7 +13,7 @@ struct verdict {
   size_t passed, failed;
   enum severity least_severity; // lesser findings do not count
   suppression_list suppressions;
-  const char *doubt; // why a line above may be wrong, or NULL
+  const char *doubt; // why a line that was printed may be wrong, or NULL
   size_t doubtful_failures;
 };
 
@@ -32,11 +32,12 @@ void judge_every_rule(struct verdict *verdict);
 // Names the suppressions that match no finding of any rule or severity.
 void name_unused_suppressions(struct verdict *verdict);
 
-// For a result that would differ if `subject` were higher: sets verdict->doubt if events were lost.
-// True if it did.
+// Call for a result that would differ if `subject` were higher. If events were lost, sets
+// verdict->doubt and returns true.
 bool doubt_if_short(struct verdict *verdict, const char *subject);
 
 void judge_baseline(struct verdict *verdict, const struct side *baseline, double tolerance_percent);
 
-// Reads a figure as people type it, with a unit or without. Calls fail, naming `what`.
+// Reads a figure as people type it, with a unit or without. On bad text, calls fail(), naming
+// `what`.
 double figure_parse(const char *text, enum unit unit, const char *what);

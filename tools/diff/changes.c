@@ -159,8 +159,8 @@ static const char *row_key(struct arena *arena, const struct compared_table *tab
   return key;
 }
 
-// Which calls are slow enough to get a line varies from run to run, and so does a sample. The
-// counts of allocating lines are compared as allocations.
+// Which calls are slow enough to get a line varies from run to run, and so do sampled counts. The
+// counts of allocating lines are compared in the table of allocations.
 static bool has_exact_count(const json_t *line) {
   const char *kind = text_at(line, "kind");
   return strcmp(kind, "other") && strcmp(kind, "allocation") &&
@@ -178,7 +178,8 @@ static double mean_ms(const struct side *side, const json_t *kernel) {
          side_number(side, kernel, is_estimated ? "count" : "timed");
 }
 
-// An older report has no medians. The mean then serves, where it says more than the total does.
+// An older report has no medians. The mean is then compared instead, where it says more than the
+// total does.
 static void compare_launch_time(struct comparison *comparison, const struct pair *pair) {
   const struct side *old = comparison->old, *new = comparison->new;
   double old_count = side_number(old, pair->old, "count");

@@ -11,7 +11,7 @@ struct change {
   enum unit unit;
   double old, new; // 0 for a row that is not there; NAN if it was not measured
   double repeats;  // for a time of one launch or step, how many there were; otherwise 0
-  double weight;   // its share of the column's sum, or for a time of the wall time
+  double weight;   // its share of the column's sum; for a time, of the wall time
 };
 
 typedef LIST(struct change) change_list;

@@ -7,7 +7,8 @@
 #include "report/support/map.h"
 #include "report/support/words.h"
 
-// ALL_LINES is that of all the rows of a shape: where it is the same, no edit has moved them.
+// The hashes by which rows are matched. ALL_LINES covers all the rows of a shape: where it is the
+// same, no edit has moved them.
 enum likeness { CALLERS, LINES, ALL_LINES, FIGURES, SIZE_OF_ONE, LIKENESS_COUNT };
 
 // The surest first. What is left of a shape at the end pairs up in the order of its lines.

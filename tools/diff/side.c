@@ -10,7 +10,7 @@
 
 #define HOW_TO_SAVE "`gputrace report --format json -o FILE` saves one"
 
-// It may be a pipe, so one byte has to tell. NULL if it is for the reader of profiles.
+// The file may be a pipe, so its first byte has to tell. NULL if it is not a saved report.
 static FILE *open_if_saved_report(const char *path) {
   FILE *file = fopen(path, "re");
   if (!file) fail("cannot read %s: %s", path, strerror(errno));

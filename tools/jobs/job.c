@@ -15,7 +15,7 @@ struct hardware {
   double busy_ms; // NAN if it is unknown
 };
 
-struct tally {
+struct job_tally {
   struct job_figures *figures;
   struct job_texts *texts;
   struct arena arena;
@@ -29,7 +29,7 @@ static void keep_text(char into[JOB_TEXT_MOST + 1], const char *text) {
     memcpy(into + JOB_TEXT_MOST - 3, "...", sizeof "...");
 }
 
-static void add_processes(struct tally *tally, const struct report *report) {
+static void add_processes(struct job_tally *tally, const struct report *report) {
   struct job_figures *figures = tally->figures;
   LIST_EACH (process, report->processes) {
     if (!*tally->texts->command || process->totals.calls > tally->most_calls) {
@@ -71,7 +71,7 @@ static double known_busy_ms(const struct report *report, const struct device_row
   return mostly_timed || device->estimated ? device->busy_ms : NAN;
 }
 
-static void add_devices(struct tally *tally, const struct report *report) {
+static void add_devices(struct job_tally *tally, const struct report *report) {
   struct map alike = {0};
   LIST_EACH (device, report->devices) {
     uint64_t key = hardware_key(device, &alike);
@@ -86,7 +86,7 @@ static void add_devices(struct tally *tally, const struct report *report) {
   map_clear(&alike);
 }
 
-static void take_conclusions(struct tally *tally, const struct report *report) {
+static void take_conclusions(struct job_tally *tally, const struct report *report) {
   tally->has_conclusions = true;
   tally->figures->bound = report->verdict.bound;
   if (!report->findings.count) return;
@@ -96,7 +96,7 @@ static void take_conclusions(struct tally *tally, const struct report *report) {
   tally->figures->finding_severity = first->severity;
 }
 
-static void add_batch(struct tally *tally, const struct job *job, size_t first, size_t stride) {
+static void add_batch(struct job_tally *tally, const struct job *job, size_t first, size_t stride) {
   // No symbolizer: it would be slow, and would have root open whatever files the profiles name.
   struct report *report = report_create(NULL);
   for (size_t i = first; i < job->file_count; i += stride) {
@@ -150,7 +150,7 @@ static void measure_idle_share(struct job_figures *figures, const struct map *al
 void job_measure(const struct job *job, struct job_figures *figures, struct job_texts *texts) {
   *figures = (struct job_figures){.state = PROCESS_EXITED};
   *texts->command = *texts->finding = *texts->finding_message = 0;
-  struct tally tally = {.figures = figures, .texts = texts};
+  struct job_tally tally = {.figures = figures, .texts = texts};
   size_t batches = (job->file_count + BATCH_MOST - 1) / BATCH_MOST;
   for (size_t batch = 0; batch < batches; batch++) add_batch(&tally, job, batch, batches);
   measure_extent(figures, job);

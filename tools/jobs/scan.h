@@ -11,7 +11,7 @@ struct scanned_file {
   const char *path;
   struct scanned_directory *directory;
   uid_t owner;
-  bool is_unreadable;       // beyond its header
+  bool is_unreadable;       // its header can be read, but not the rest
   struct run_member member; // after scan_finish, its run_index counts over all owners
 };
 
@@ -25,7 +25,7 @@ struct scan {
   const char *first_skipped; // its path and the reason
 };
 
-// A profile, or a directory to search to any depth. Calls fail if there is no such path.
+// Adds a profile, or searches a directory to any depth. Calls fail() if there is no such path.
 void scan_path(struct scan *scan, const char *path);
 void scan_finish(struct scan *scan);
 

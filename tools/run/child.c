@@ -62,7 +62,7 @@ int child_run(char **command, int *status, child_timer *timer, void *data) {
   return error;
 }
 
-void child_imitate_end(int status) {
+void child_exit_alike(int status) {
   if (!WIFSIGNALED(status)) exit(WEXITSTATUS(status));
   int number = WTERMSIG(status);
   prctl(PR_SET_DUMPABLE, 0); // a core of ours would replace the program's

@@ -1,4 +1,4 @@
-// Finds libgputrace.so beside the command. Each function calls fail if it is not there.
+// Finds libgputrace.so beside the command. Each function calls fail() if it is not there.
 #pragma once
 
 #include <stdbool.h>

@@ -137,7 +137,7 @@ static void explain_absence(const char *program) {
 }
 
 // What was probably meant by a word that names no program.
-static const char *likely_slip(const char *word, const struct options *chosen) {
+static const char *likely_mistake(const char *word, const struct options *chosen) {
   uint64_t size;
   if (chosen->timeline_bytes && size_parse(word, &size))
     return arena_printf(&arena, "; did you mean --timeline=%s?", word);
@@ -181,7 +181,7 @@ static void report_on(const char *program, const char *directory, uint64_t run, 
   report_destroy(report);
 }
 
-// The status is ours then, so the program's is told.
+// We exit with our own status here, so the program's is printed.
 static void refuse_window(const char *why, const char *program, const char *directory, int status) {
   tell_of_signal(program, status);
   if (WIFEXITED(status) && WEXITSTATUS(status))
@@ -210,7 +210,7 @@ static int run(int count, char **command) {
   int status, error = child_run(command, &status, has_window ? run_window_advance : NULL, &window);
   if (error) {
     notice("cannot run %s: %s%s", command[0], strerror(error),
-           error == ENOENT ? likely_slip(command[0], &chosen) : "");
+           error == ENOENT ? likely_mistake(command[0], &chosen) : "");
     return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
   }
   // Whatever becomes of the report, the status is the program's.
@@ -219,7 +219,7 @@ static int run(int count, char **command) {
   const char *no_window = has_window ? run_window_finish(&window) : NULL;
   if (no_window) refuse_window(no_window, command[0], directory, status);
   if (reports) report_on(command[0], directory, this_run, status);
-  child_imitate_end(status);
+  child_exit_alike(status);
 }
 
 const struct verb run_verb = {

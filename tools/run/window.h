@@ -21,6 +21,7 @@ static inline bool run_window_is_wanted(const struct run_window *window) {
 // A child_timer, whose data is the window.
 double run_window_advance(void *window);
 
-// After the program has ended: puts the window's profiles in the place of the run's, which stay
-// beside them as NAME.whole. Returns NULL, or why there is no window, with the run's left alone.
+// After the program has ended: replaces the run's profiles with the window's, and keeps the
+// originals as NAME.whole. Returns NULL, or why there is no window, in which case nothing is
+// replaced.
 const char *run_window_finish(struct run_window *window);

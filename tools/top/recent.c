@@ -29,7 +29,8 @@ static void forget(struct map *processes) {
   map_clear(processes);
 }
 
-// Moves its copies out of `earlier`, in which those of ended processes are left.
+// Moves the process's copies out of `earlier`, which in the end holds only those of ended
+// processes.
 static struct recent_process *carry_over(struct map *earlier, const struct watched *watched) {
   const struct recent_process none = {.older.fd = -1, .newer.fd = -1};
   struct recent_process *process = allocated(malloc(sizeof *process));

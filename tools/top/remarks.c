@@ -42,8 +42,8 @@ static const char *place_words(struct arena *arena, const struct stack *stack) {
 }
 
 // The call that it is in, or else where the sampler last saw it.
-static const char *whereabouts(struct arena *arena, const struct report *report,
-                               const struct thread_row *thread) {
+static const char *thread_position_words(struct arena *arena, const struct report *report,
+                                         const struct thread_row *thread) {
   LIST_EACH (call, report->in_progress)
     if (call->tid == thread->tid)
       return arena_printf(arena, "; in %s for %s%s", call->name, time_words(call->for_ms).text,
@@ -63,7 +63,7 @@ static const char *thread_words(struct arena *arena, const struct report *report
   return arena_printf(arena, "%s[%d]: %.0f%% %s%s", thread->name, thread->tid,
                       100 * thread->part_ms[main_part] / thread->wall_ms,
                       main_part == TIME_OWN_CODE ? "own code" : time_part_name(main_part),
-                      whereabouts(arena, report, thread));
+                      thread_position_words(arena, report, thread));
 }
 
 static int most_time_in_calls_first(const void *first, const void *second) {

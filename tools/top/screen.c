@@ -12,11 +12,11 @@
 static int64_t now_ms(void) { return (int64_t)clock_ms(CLOCK_MONOTONIC); }
 
 static void draw_line(int row, const struct line *line) {
-  static const attr_t looks[] = {[LINE_PLAIN] = A_NORMAL,
-                                 [LINE_HEADING] = A_REVERSE,
-                                 [LINE_PROCESS] = A_BOLD,
-                                 [LINE_ALARM] = A_STANDOUT};
-  attrset(looks[line->style]);
+  static const attr_t attributes[] = {[LINE_PLAIN] = A_NORMAL,
+                                      [LINE_HEADING] = A_REVERSE,
+                                      [LINE_PROCESS] = A_BOLD,
+                                      [LINE_ALARM] = A_STANDOUT};
+  attrset(attributes[line->style]);
   if (line->style == LINE_HEADING) mvhline(row, 0, ' ' | A_REVERSE, COLS);
   mvaddnstr(row, 0, line->text, (int)text_fitting(line->text, COLS));
 }

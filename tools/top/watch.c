@@ -43,7 +43,7 @@ static bool take_sample(struct watched *watched) {
   }
   report_destroy(watched->before.report);
   watched->before = watched->now;
-  watched->now = (struct sample){report, at_ms};
+  watched->now = (struct watch_sample){report, at_ms};
   return true;
 }
 

@@ -4,15 +4,15 @@
 #include "report/model/report.h"
 #include "report/support/map.h"
 
-struct sample {
+struct watch_sample {
   struct report *report; // of one profile; NULL if there is none yet
   double at_ms;          // when its counters were current
 };
 
 struct watched {
   char *path;
-  int found_in_pid; // whose mappings named it, or 0
-  struct sample now, before;
+  int found_in_pid; // the process in whose mappings the file was found, or 0
+  struct watch_sample now, before;
   struct watched *next;
 };
 
