@@ -143,13 +143,13 @@ struct read_buffer {
 
 static bool head_in_file(struct profile *profile, uint64_t offset, struct profile_record *head,
                          void *state) {
-  struct read_buffer *window = state;
-  if (offset + sizeof *head > window->offset + window->size) {
-    window->offset = offset;
-    window->size = least(sizeof window->bytes, profile->header.used - offset);
-    if (!read_fully(profile, window->bytes, offset, window->size)) return false;
+  struct read_buffer *buffer = state;
+  if (offset + sizeof *head > buffer->offset + buffer->size) {
+    buffer->offset = offset;
+    buffer->size = least(sizeof buffer->bytes, profile->header.used - offset);
+    if (!read_fully(profile, buffer->bytes, offset, buffer->size)) return false;
   }
-  memcpy(head, window->bytes + (offset - window->offset), sizeof *head);
+  memcpy(head, buffer->bytes + (offset - buffer->offset), sizeof *head);
   return true;
 }
 
