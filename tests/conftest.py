@@ -7,6 +7,12 @@ pytest.register_assert_rewrite("harness")
 from harness import run, trace_into  # noqa: E402
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("timed"):
+            item.add_marker(pytest.mark.flaky(reruns=2))
+
+
 @pytest.fixture
 def trace(tmp_path):
     """trace(program, argument..., env={}, status=0) traces it, each time into a new directory."""

@@ -18,6 +18,10 @@ COMMAND = PRODUCT / "bin/gputrace"
 PRELOAD = f"{os.environ.get('GPUTRACE_SANITIZER_RUNTIME', '')} {LIBRARY}".strip()
 
 
+class ProgramFailed(Exception):
+    """Not an AssertionError, so that a test which is marked `timed` is not run again for it."""
+
+
 def built(path):
     """A program or driver from tests/, such as built("opencl/books")."""
     return BUILD / "tests" / path
@@ -49,7 +53,8 @@ def gputrace(*arguments, **options):
 
 def report_of(*paths):
     result = gputrace("report", *paths, "--format", "json")
-    assert result.returncode == 0, result.stderr
+    if result.returncode:
+        raise ProgramFailed(result.stderr)
     return json.loads(result.stdout)
 
 
@@ -92,5 +97,6 @@ def trace_into(directory, *command, env=None, status=0, **options):
     """Runs under a bare LD_PRELOAD and checks the exit status, unless that is given as None."""
     variables = {"LD_PRELOAD": PRELOAD, "GPUTRACE_DIR": directory} | (env or {})
     result = run(*command, env=variables, **options)
-    assert status in (None, result.returncode), f"status {result.returncode}: {result.stderr}"
+    if status not in (None, result.returncode):
+        raise ProgramFailed(f"status {result.returncode}: {result.stderr}")
     return Traced(result.returncode, result.stdout, result.stderr, Path(directory))
