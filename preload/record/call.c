@@ -120,7 +120,8 @@ OUT_OF_LINE void call_may_block(struct call *call, enum time_cause cause) {
 }
 
 SLOW_PATH void slow_call_record(struct call *call) {
-  if (!call->outer_levels && call->row) site_count(call, (struct site_sort){.kind = SITE_OTHER}, 0);
+  if (call->outer_levels || !call->row) return;
+  site_count(call, (struct site_sort){.kind = SITE_OTHER}, 0).row->last_tick = call->start;
 }
 
 // False if the call only lists devices, and is held until there is a profile.

@@ -13,6 +13,7 @@ struct finding {
   const struct stack *stack;       // may be NULL
   bool sampled;                    // the stack stands for calls whose own were not all taken
   bool is_intended;                // describes something that is not a fault, so `check` passes it
+  bool is_of_start_up;             // its calls all came before the steady phase
   double saving_ms[2];             // what a fix would save, low and high; both 0 if unknown
   LIST(const struct stack) places; // every place, where one finding stands for several
   const struct stack *cause_of;    // another line whose cost this explains, or NULL

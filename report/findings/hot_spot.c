@@ -19,7 +19,10 @@ static bool judge(const struct report *report, struct suspect *suspect) {
   enum time_cause cause = kind == SITE_TRANSFER  ? CAUSE_COPYING
                           : kind == SITE_COMPILE ? CAUSE_COMPILING
                                                  : CAUSE_COUNT;
-  double gain_ms = gain_without_ms(report, cause, &suspect->times);
+  // Before the steady phase, the device has little work that a call could hide behind.
+  double gain_ms = site_ended_early(report, suspect->row)
+                       ? suspect->times.own_ms
+                       : gain_without_ms(report, cause, &suspect->times);
   double count = per_process(report, finding->count),
          each_process_ms = per_process(report, gain_ms);
   if (kind == SITE_OTHER)
@@ -56,6 +59,7 @@ static void describe(struct report *report, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
   const struct site_row *site = suspect->row;
   finding->time_ms = suspect->times.own_ms + suspect->times.queued_ms;
+  finding->is_of_start_up = site_ended_early(report, site);
   const char *what = kind_of(site) == SITE_COMPILE
                          ? arena_printf(arena, "call%s", plural(finding->count))
                          : "slow calls";

@@ -6,7 +6,7 @@
 #include "report/writers/host_words.h"
 #include "report/writers/page.h"
 
-enum { LEAST_MS = 100, PLACES_NAMED = 3, RECURRING_CALLS = 10 };
+enum { LEAST_MS = 100, PLACES_NAMED = 3 };
 
 // The steady phase's idle time, without what went to builds, allocations, copies and waits.
 struct idleness {
@@ -30,8 +30,7 @@ static struct idleness idleness_of(const struct report *report) {
   idle.all_ms = steady->length_ms - idle.active_ms;
   double calls_ms = 0, outside_ms = steady->length_ms;
   LIST_EACH (site, report->sites)
-    if ((site->kind == SITE_LAUNCH || site->kind == SITE_OTHER) && site->count >= RECURRING_CALLS)
-      calls_ms += site->time_ms;
+    if (site_is_routine_call(report, site)) calls_ms += site->time_ms;
   for (int cause = 0; cause < CAUSE_COUNT; cause++) outside_ms -= cause_ms[cause];
   double left_ms = clamped(idle.all_ms - scale * steady->preparing_ms - cause_ms[CAUSE_COMPILING] -
                                cause_ms[CAUSE_COMMUNICATING],
@@ -102,7 +101,7 @@ static const char *places_words(struct arena *arena, late_places places) {
 static double explained_ms(const struct report *report) {
   double sum_ms = 0;
   LIST_EACH (finding, report->findings)
-    if (finding->severity == SEVERITY_WARNING &&
+    if (finding->severity == SEVERITY_WARNING && !finding->is_of_start_up &&
         (!strcmp(finding->rule, "hot_spot") || !strcmp(finding->rule, "wait_per_launch") ||
          !strcmp(finding->rule, "small_copies") || !strcmp(finding->rule, "slowdown")))
       sum_ms += finding->saving_ms[1];

@@ -41,6 +41,7 @@ AT(profile_script, file, 12);
 AT(profile_stack, frames, 16);
 AT(profile_allocations, free_ticks, 120);
 AT(profile_site, sampled_late_ns, 152);
+AT(profile_site, last_tick, 160);
 AT(profile_failure, holders, 64);
 AT(profile_range, device_ns, 64);
 AT(profile_gap, count, 16);

@@ -383,6 +383,7 @@ struct profile_site {
   uint64_t skipped; // commands; see struct profile_work
   struct profile_sample sample;
   double sampled_idle_ns, sampled_late_ns; // scaled like sample.ns
+  uint64_t last_tick; // when the latest call of a SITE_OTHER began; its own thread writes this
 };
 
 enum { PROFILE_HOLDERS = 5 };

@@ -98,6 +98,7 @@ struct site_row {
   // The site of the command that ran before this site's longest lateness; or NULL.
   const struct site_row *before;
   double longest_late_ms;
+  double last_call_ms; // from its process's start; infinite if unknown
 };
 
 // Calls of one function that failed in one way from one source position.
@@ -258,4 +259,15 @@ static inline bool is_copy(enum work_kind kind) { return kind <= WORK_HOST_TO_HO
 static inline double transfer_gb_s(const struct transfer_row *row) {
   bool has_rate = is_copy(row->direction) && row->covered_bytes && row->time_ms > 0;
   return has_rate ? (double)row->covered_bytes / row->time_ms / 1e6 : NAN;
+}
+
+static inline bool site_ended_early(const struct report *report, const struct site_row *site) {
+  return site->last_call_ms < report->steady.start_ms;
+}
+
+// A launch, or a call with no cause of its own, that is part of the steady phase's rounds. Sites
+// are counted over the whole run, and a few slow calls, or early ones, belong to the start-up.
+static inline bool site_is_routine_call(const struct report *report, const struct site_row *site) {
+  return (site->kind == SITE_LAUNCH || site->kind == SITE_OTHER) && site->count >= 10 &&
+         !site_ended_early(report, site);
 }

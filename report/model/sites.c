@@ -171,6 +171,10 @@ struct site_row *source_site(struct source *source, profile_ref ref) {
   row->count += record.count;
   row->samples += record.samples;
   row->bytes += record.bytes;
+  uint64_t last_tick = record.last_tick - source->profile->header.start_tick;
+  row->last_call_ms =
+      larger(row->last_call_ms,
+             record.last_tick ? profile_ticks_ms(source->profile, last_tick) : INFINITY);
   merge_site_times(source, row, &record);
   return *slot = row;
 }

@@ -15,6 +15,14 @@ static double commands_in(const struct history_step *step, bool any_launch) {
   return any_launch ? (double)step->launches : step->first_ms >= 0;
 }
 
+// From the first step that has work to the last.
+static double working_span_ms(const struct history *history) {
+  size_t first = 0, past = history->count;
+  while (first + 1 < past && history->steps[first].first_ms < 0) first++;
+  while (first + 1 < past && history->steps[past - 1].first_ms < 0) past--;
+  return (double)(past - first) * history->step_ms;
+}
+
 // Each step's share of the work: of the commands submitted, and of the time that they took.
 static bool weigh_steps(const struct history *history, double work[]) {
   bool times_known = history->devices > 0 && !history->estimated, any_launch = false;
@@ -25,11 +33,15 @@ static bool weigh_steps(const struct history *history, double work[]) {
     commands += commands_in(step, any_launch);
     time_ms += work[i] = times_known ? step->active_ms : step->cause_ms[CAUSE_WAITING];
   }
-  for (size_t i = 0; commands > 0 && i < history->count; i++) {
+  if (!(commands > 0)) return false;
+  // Where the device is mostly idle, one upload at the start can be much of its time, so that time
+  // counts for less.
+  double time_weight = smaller(time_ms / working_span_ms(history), 0.5);
+  for (size_t i = 0; i < history->count; i++) {
     double share = commands_in(&history->steps[i], any_launch) / commands;
-    work[i] = time_ms > 0 ? (share + work[i] / time_ms) / 2 : share;
+    work[i] = time_ms > 0 ? (1 - time_weight) * share + time_weight * work[i] / time_ms : share;
   }
-  return commands > 0;
+  return true;
 }
 
 static size_t step_reaching(const double work[], size_t count, double share) {

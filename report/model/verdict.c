@@ -94,17 +94,24 @@ static const char *costly_function(const struct judgement *judgement) {
   struct map by_name = {0};
   const char *name = NULL;
   double most_ms = judgement->share[BOUND_HOST] * judgement->phase.length_ms / 2;
-  LIST_EACH (line, report->lines) {
-    // A single slow call is part of the start-up.
-    if ((line->kind != LINE_OTHER && line->kind != LINE_LAUNCH) || line->count < 10) continue;
-    double *sum_ms = map_get(&by_name, ID(line->name));
+  LIST_EACH (site, report->sites) {
+    if (!site_is_routine_call(report, site)) continue;
+    double *sum_ms = map_get(&by_name, ID(site->function));
     if (!sum_ms)
-      index_put(&by_name, ID(line->name), sum_ms = arena_alloc(&report->arena, sizeof *sum_ms));
-    *sum_ms += line->times.host_ms;
-    if (*sum_ms > most_ms) most_ms = *sum_ms, name = line->name;
+      index_put(&by_name, ID(site->function), sum_ms = arena_alloc(&report->arena, sizeof *sum_ms));
+    *sum_ms += site->time_ms;
+    if (*sum_ms > most_ms) most_ms = *sum_ms, name = site->function;
   }
   map_clear(&by_name);
   return name;
+}
+
+// The time in calls with no cause of their own, without those that ended before the steady phase.
+static double other_api_ms(const struct report *report) {
+  double sum_ms = report->totals.part_ms[TIME_OTHER_API];
+  LIST_EACH (site, report->sites)
+    if (site_ended_early(report, site)) sum_ms -= site->time_ms;
+  return sum_ms;
 }
 
 static const char *host_words(const struct judgement *judgement) {
@@ -117,7 +124,7 @@ static const char *host_words(const struct judgement *judgement) {
     why = shortened(arena, function, NAME_COLUMNS);
   else if (judgement->waiting_idle > judgement->share[BOUND_HOST] / 2)
     why = "round trips";
-  else if (totals->part_ms[TIME_OTHER_API] > totals->part_ms[TIME_OWN_CODE])
+  else if (other_api_ms(judgement->report) > totals->part_ms[TIME_OWN_CODE])
     why = "API calls";
   if (!(judgement->phase.device_ms > 0))
     return arena_printf(arena, "Bound by the host (%s), it seems, for %s of %s.", why,

@@ -74,9 +74,13 @@ static void write_stack(const struct page *page, const struct finding *finding, 
 static void write_saving(const struct page *page, const struct finding *finding) {
   if (!(finding->saving_ms[1] > 0)) return;
   struct words low = time_words(finding->saving_ms[0]), high = time_words(finding->saving_ms[1]);
-  fprintf(page->out, "%*sa fix would save about %s", FINDING_INDENT, "", low.text);
-  if (strcmp(low.text, high.text)) fprintf(page->out, " to %s", high.text);
-  fputc('\n', page->out);
+  fprintf(page->out, "%*sa fix would save ", FINDING_INDENT, "");
+  if (!(finding->saving_ms[0] > 0))
+    fprintf(page->out, "at most %s\n", high.text);
+  else if (strcmp(low.text, high.text))
+    fprintf(page->out, "about %s to %s\n", low.text, high.text);
+  else
+    fprintf(page->out, "about %s\n", low.text);
 }
 
 static void write_finding(const struct page *page, const struct finding *finding, bool in_full) {

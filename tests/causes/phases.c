@@ -60,6 +60,15 @@ static void slow_queries(void) {
   }
 }
 
+static void early_queries(void) {
+  for (int i = 0, rate; i < 20; i++)
+    OK(cuDeviceGetAttribute(&rate, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 0));
+  for (int i = 0; i < 100; i++) {
+    submit(brief);
+    usleep(2000);
+  }
+}
+
 static void builds(void) {
   for (int i = 0; i < 20; i++) submit(load_kernel("again_10us"));
 }
@@ -131,6 +140,7 @@ int main(int count, char **arguments) {
                MODE(late_host),
                MODE(long_start),
                MODE(slow_queries),
+               MODE(early_queries),
                MODE(builds),
                MODE(shared_helper),
                MODE(on_a_fiber),

@@ -1,19 +1,23 @@
+#include <ctype.h>
 #include <string.h>
 
 #include "report/model/source.h"
 #include "tests/unit/unit.h"
 
 // Each character is a step of 100 ms: a digit is so many tenths of full work, and a dot none.
+// A U is an upload that takes a fifth of its step, and an l is 50 launches that take no time.
 static void assert_steady(const char *run, int first, int past) {
   struct history_step steps[PROFILE_HISTORY_BUCKETS];
   struct history history = {100, strlen(run), steps, .devices = 1};
   for (size_t i = 0; i < history.count; i++) {
-    int work = run[i] == '.' ? 0 : run[i] - '0';
+    int work = isdigit(run[i]) ? run[i] - '0' : 0;
     steps[i] = (struct history_step){.launches = work,
                                      .busy_ms = 10.0F * (float)work,
                                      .active_ms = 10.0F * (float)work,
                                      .first_ms = work ? 0 : -1,
                                      .last_ms = work ? 100 : -1};
+    if (run[i] == 'U') steps[i] = (struct history_step){.active_ms = 20, .last_ms = 100};
+    if (run[i] == 'l') steps[i] = (struct history_step){50, .active_ms = 1, .last_ms = 100};
   }
   struct phase phase = steady_phase(&history);
   assert_int_equal((int)phase.start_ms, 100 * first);
@@ -23,6 +27,11 @@ static void assert_steady(const char *run, int first, int past) {
 static void early_work_and_a_pause_are_start_up(void **state) {
   (void)state;
   assert_steady("..9..........1.1...99999999999999", 19, 33);
+}
+
+static void an_upload_that_is_most_of_the_device_time_is_start_up(void **state) {
+  (void)state;
+  assert_steady("..U....................lll.", 23, 26);
 }
 
 static void a_last_read_after_a_pause_is_the_ending(void **state) {
@@ -47,6 +56,7 @@ static void a_run_with_no_work_has_none(void **state) {
 }
 
 RUN_TESTS(cmocka_unit_test(early_work_and_a_pause_are_start_up),
+          cmocka_unit_test(an_upload_that_is_most_of_the_device_time_is_start_up),
           cmocka_unit_test(a_last_read_after_a_pause_is_the_ending),
           cmocka_unit_test(pauses_that_recur_are_steady),
           cmocka_unit_test(a_run_that_slows_down_is_steady_to_its_end),

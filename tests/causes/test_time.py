@@ -102,6 +102,14 @@ def test_a_slow_call_with_no_meaning_gets_its_line(trace):
     assert "cuDeviceGetAttribute" in report["verdict"]["message"]
 
 
+def test_slow_calls_of_the_start_up_do_not_explain_the_steady_phase(trace):
+    report = trace(PHASES, "early_queries", env=EXACT | {"TEST_CUDA_QUERY_US": 20000}).report
+    assert "cuDeviceGetAttribute" not in report["verdict"]["message"]
+    assert "launches and other calls" not in row(report["findings"], rule="idle_device")["message"]
+    queries = row(report["findings"], rule="hot_spot")
+    assert queries["saving_ms"][1] == approx(queries["time_ms"])
+
+
 def test_start_up_is_no_part_of_the_steady_phase(trace):
     report = trace(PHASES, "long_start", env=EXACT).report
     steady = report["steady"]

@@ -58,7 +58,7 @@ static void write_and_check(const struct format *format, struct report *report) 
 
 static void write_all(struct report *report) {
   for (const struct format *format = formats; format->name; format++) {
-    if (format->objection && format->objection(report)) continue;
+    if (format->why_unavailable && format->why_unavailable(report)) continue;
     size_t table = 0;
     do {
       csv_table_name = json_table_name(table);

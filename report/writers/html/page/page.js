@@ -34,6 +34,7 @@ function heading() {
 }
 
 function savingWords(row) {
+  if (!row.least_saving_ms) return `A fix would save at most ${timeWords(row.most_saving_ms)}.`;
   const ends = new Set([row.least_saving_ms, row.most_saving_ms].map((ms) => timeWords(ms)));
   return `A fix would save about ${[...ends].join(" to ")}.`;
 }
