@@ -1,4 +1,5 @@
 // Arrays and mipmapped arrays. An array's size is that of its elements, without padding.
+#include "hooks/common/arrays.h"
 #include "hooks/cuda/contexts.h"
 #include "hooks/cuda/pointers.h"
 #include "preload/record/gaps.h"
@@ -43,23 +44,12 @@ unsigned array_element_bits(CUarray_format format, unsigned channels) {
   }
 }
 
-// An extent of 0 stands for a dimension that the array lacks.
-static uint64_t extent_at(size_t extent, unsigned level, unsigned block) {
-  uint64_t halved = extent >> level ? extent >> level : 1;
-  return (halved + block - 1) / block * block;
-}
-
 static uint64_t array_bytes(const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels) {
   bool has_layers = shape->Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP);
   bool compressed =
       shape->Format >= CU_AD_FORMAT_BC1_UNORM && shape->Format <= CU_AD_FORMAT_BC7_UNORM_SRGB;
-  unsigned block = compressed ? 4 : 1;
-  // The driver makes at least one level, and none past that of a single element.
-  size_t longest = shape->Width | shape->Height | (has_layers ? 0 : shape->Depth);
-  uint64_t elements = 0;
-  for (unsigned level = 0; longest && (!level || level < levels); level++, longest >>= 1)
-    elements += extent_at(shape->Width, level, block) * extent_at(shape->Height, level, block) *
-                extent_at(shape->Depth, has_layers ? 0 : level, 1);
+  uint64_t elements = array_elements((struct array_shape){shape->Width, shape->Height, shape->Depth,
+                                                          levels, has_layers, compressed ? 4 : 1});
   return elements * array_element_bits(shape->Format, shape->NumChannels) / 8;
 }
 

@@ -2,7 +2,6 @@
 
 #include <elf.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "report/support/hash.h"
 
@@ -93,14 +92,6 @@ bool image_needs_compiling(const void *image, unsigned architecture) {
   if (!image || !architecture) return false;
   if (strncmp(image, FAT_BINARY_MAGIC, 4)) return image_is_ptx(image);
   return fat_binary_needs_compiling(image, architecture);
-}
-
-uint64_t hash_file(const char *path, uint64_t seed) {
-  struct stat file;
-  if (!seed || stat(path, &file)) return 0;
-  uint64_t identity[] = {file.st_dev, file.st_ino, file.st_size, file.st_mtim.tv_sec,
-                         file.st_mtim.tv_nsec};
-  return hash_bytes(identity, sizeof identity, seed);
 }
 
 uint64_t hash_options(unsigned count, const CUjit_option *options, void *const *values,

@@ -4,11 +4,11 @@
 // so they are only for what the driver has accepted.
 #pragma once
 
+#include "hooks/common/file_hash.h"
 #include "hooks/cuda/vendor.h"
 
 uint64_t hash_image(const void *image, uint64_t seed); // PTX, a cubin or a fat binary
 uint64_t hash_input(const void *data, size_t bytes, uint64_t seed);
-uint64_t hash_file(const char *path, uint64_t seed);
 uint64_t hash_options(unsigned count, const CUjit_option *options, void *const *values,
                       uint64_t seed);
 

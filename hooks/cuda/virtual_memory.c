@@ -1,7 +1,5 @@
-// Virtual memory management. cuMemCreate allocates; each mapping is a view that holds a reference,
-// so the memory is freed once it is both released and unmapped. Reserved addresses are not memory.
-#include <stdlib.h>
-
+// Virtual memory management.
+#include "hooks/common/virtual_memory.h"
 #include "hooks/cuda/gpus.h"
 
 static struct memory_key physical_key(CUmemGenericAllocationHandle handle) {
@@ -60,33 +58,13 @@ CUresult on_cuMemRelease(struct call *call, CUmemGenericAllocationHandle handle)
 CUresult on_cuMemMap(struct call *call, CUdeviceptr address, size_t bytes, size_t offset,
                      CUmemGenericAllocationHandle handle, unsigned long long flags) {
   CUresult result = forward_cuMemMap(call, address, bytes, offset, handle, flags);
-  struct memory mapping = {.key = address_key(address), .bytes = bytes};
-  if (!result) view_record(&cuda_api, &mapping, (struct place){physical_key(handle), offset});
+  if (!result) mapping_record(call, address, bytes, (struct place){physical_key(handle), offset});
   return result;
 }
 
-// Steps over the mapping at *address. False at `end`, or where nothing is mapped.
-static bool next_mapping(CUdeviceptr *address, CUdeviceptr end, struct memory *mapping) {
-  if (*address >= end || !allocation_find(&cuda_api, address_key(*address), mapping)) return false;
-  *address = mapping->key.value + mapping->bytes;
-  return mapping->bytes;
-}
-
-// One call can undo many neighbouring mappings.
 CUresult on_cuMemUnmap(struct call *call, CUdeviceptr start, size_t bytes) {
-  struct memory mapping;
-  size_t count = 0, begun = 0;
-  for (CUdeviceptr at = start; next_mapping(&at, start + bytes, &mapping);) count++;
-  struct release *releases = count ? calloc(count, sizeof *releases) : NULL;
-  CUdeviceptr at = start;
-  while (releases && begun < count && next_mapping(&at, start + bytes, &mapping))
-    releases[begun++] = release_begin(&cuda_api, mapping.key);
-
+  struct unmapping unmapping = unmapping_begin(call, start, bytes);
   CUresult result = forward_cuMemUnmap(call, start, bytes);
-  for (size_t i = 0; i < begun; i++, call->ticks = 0) release_end(call, releases[i], !result);
-  // With no room for the list, late is better than never.
-  for (; !releases && !result && next_mapping(&at, start + bytes, &mapping); call->ticks = 0)
-    release_end(call, release_begin(&cuda_api, mapping.key), true);
-  free(releases);
+  unmapping_end(call, unmapping, !result);
   return result;
 }

@@ -1,23 +1,15 @@
 // NVTX's two kinds of ranges, from their beginning to their end.
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "hooks/common/open_ranges.h"
 #include "hooks/nvtx/nvtx.h"
 #include "preload/record/ranges.h"
-
-enum { PROCESS_RANGE_LIMIT = 65536 };
-
-struct process_range {
-  struct range_start start;
-  char name[];
-};
 
 // Pushes that were not kept, so that their pops end nothing else.
 static PER_THREAD size_t dropped;
 
-static PER_PROCESS struct lock process_ranges_lock;
-static PER_PROCESS struct map process_ranges;
+static PER_PROCESS struct open_ranges process_ranges;
 static _Atomic nvtxRangeId_t last_id; // kept over a fork, so that the parent's ids name nothing
 
 // PyTorch's emit_nvtx ends each name with serial numbers, and perhaps shapes after those.
@@ -47,32 +39,10 @@ nvtxRangeId_t process_range_start(const char *domain, struct message message) {
   int saved_errno = errno;
   nvtxRangeId_t id = ++last_id;
   char name[NAME_SIZE];
-  size_t size = message_format(name, domain, message);
-  struct process_range *range = malloc(sizeof *range + size);
-  if (range) {
-    range->start = process_range_begin();
-    memcpy(range->name, name, size);
-  }
-  lock_take(&process_ranges_lock);
-  bool kept =
-      range && process_ranges.count < PROCESS_RANGE_LIMIT && map_put(&process_ranges, id, range);
-  lock_drop(&process_ranges_lock);
-  if (!kept) {
-    free(range);
-    range_note_dropped();
-  }
+  message_format(name, domain, message);
+  open_range_begin(&process_ranges, id, name);
   errno = saved_errno;
   return id;
 }
 
-void process_range_end(nvtxRangeId_t id) {
-  if (!id) return;
-  lock_take(&process_ranges_lock);
-  struct process_range *range = map_remove(&process_ranges, id);
-  lock_drop(&process_ranges_lock);
-  if (!range) return;
-  int saved_errno = errno;
-  process_range_finish(&range->start, range->name);
-  free(range);
-  errno = saved_errno;
-}
+void process_range_end(nvtxRangeId_t id) { open_range_end(&process_ranges, id); }
