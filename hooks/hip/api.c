@@ -1,11 +1,16 @@
 // The descriptor of HIP, and the look-ups that hand out its functions.
+#include <fnmatch.h>
 #include <string.h>
 
+#include "hiprtc_functions.h"
 #include "hooks/hip/streams.h"
 #include "preload/record/gaps.h"
 #include "preload/route/linker.h"
+#include "roctx_functions.h"
 
 static enum outcome outcome_of(const struct function *function, int status) {
+  if (function->library == &hiprtc_library)
+    return status == HIPRTC_OUT_OF_MEMORY ? OUTCOME_OUT_OF_MEMORY : OUTCOME_FAILURE;
   if (status == HIP_NOT_READY || function->flags & HIP_TELLS_LAST_ERROR) return OUTCOME_ANSWER;
   if (status == HIP_OUT_OF_MEMORY) return OUTCOME_OUT_OF_MEMORY;
   bool is_harmless = status == HIP_DEINITIALIZED || status == HIP_PEER_ACCESS_ALREADY_ENABLED;
@@ -13,24 +18,38 @@ static enum outcome outcome_of(const struct function *function, int status) {
 }
 
 static const char *error_name_of(const struct function *function, int status) {
-  const char *(*get_name)(int) = library_symbol(function->library, "hipGetErrorName");
+  const char *symbol =
+      function->library == &hiprtc_library ? "hiprtcGetErrorString" : "hipGetErrorName";
+  const char *(*get_name)(int) = library_symbol(function->library, symbol);
   return get_name ? get_name(status) : NULL;
+}
+
+// For a function that is newer than functions.txt.
+static bool would_count(const char *symbol) {
+  static const char *const counted[] = {"hip*Malloc*",       "hipMem*Alloc",  "hip*Memcpy*Async*",
+                                        "hip*Memset*Async*", "hip*Prefetch*", "hip*Launch*"};
+  for (size_t i = 0; i < sizeof counted / sizeof *counted; i++)
+    if (!fnmatch(counted[i], symbol, 0)) return true;
+  return false;
 }
 
 static size_t collect(void) { return timers_collect(&hip_streams); }
 
 const struct api hip_api = {
     .name = "hip",
-    .libraries = (struct library *const[]){&hip_library, NULL},
-    .runtime_modules = "libamdhip64* libhsa-runtime64*",
+    .libraries = (struct library *const[]){&hip_library, &hiprtc_library, &roctx_library, NULL},
+    .runtime_modules = "libamdhip64* libhiprtc* libhsa-runtime64*",
     // The headers' templates, and what the compiler writes for <<<>>>.
     .runtime_functions = "*@hip_runtime_api.h *@amd_hip_runtime.h *@hip_ext.h *__device_stub_*",
-    .pool_keepers = "libc10_hip.so* c10::hip::HIPCachingAllocator::* at::CachingHostAllocator* "
-                    "*cupy*cuda*memory* *BFCAllocator::* ggml_cuda_pool_* librocblas.so* "
+    .pool_keepers = "libc10_hip.so* c10::hip::HIPCachingAllocator::* at::*CachingHostAllocator* "
+                    "*cupy*cuda*memory* pinned_memory.cpython-* *BFCAllocator::* "
+                    "hipcub::*CachingDeviceAllocator::* ggml_cuda_pool_* librocblas.so* "
                     "libhipblaslt.so* libMIOpen.so* librccl.so*",
     .unix_clock = true,
     .outcome = outcome_of,
     .error_name = error_name_of,
+    .would_count = would_count,
+    .missed = hip_not_counted,
     .collect = collect,
 };
 API_REGISTER(hip_api);
@@ -54,8 +73,9 @@ static int wrap_found(int status, const char *name, void **address) {
         linker_find_from(module, each->symbol, NULL) != *address)
       continue;
     *address = function_substitute(each, *address);
-    break;
+    return status;
   }
+  if (would_count(name)) hip_not_counted(name);
   return status;
 }
 

@@ -1,58 +1,105 @@
 #include "hooks/hip/copies.h"
 
-// For memory that no call that we know has allocated, such as a module's or another process's.
-static bool runtime_finds_on_device(const void *address) {
-  struct {
-    int type;
-    uint64_t rest[7];
-  } attributes = {0};
-  int version = 0;
-  if (HIP(hipPointerGetAttributes, &attributes, address) || HIP(hipRuntimeGetVersion, &version))
-    return false;
-  return attributes.type == (version < 60000000 ? 1 : 2); // hipMemoryTypeDevice
-}
+#include "hooks/hip/memory.h"
 
 // HIP goes by the address, whatever direction the call states.
-static struct location locate(const void *address, int kind, enum copy_kind with_host_here) {
-  if (!address) return (struct location){.on_device = true};
-  struct memory_key key = address_key((uintptr_t)address);
-  bool stated_on_host = kind == HOST_TO_HOST || kind == (int)with_host_here;
-  struct memory memory;
-  if (!allocation_find(&hip_api, key, &memory))
-    return !stated_on_host && runtime_finds_on_device(address)
-               ? (struct location){.on_device = true}
-               : location_of_unknown(key);
-  if (memory.kind == MEMORY_SHARED) return (struct location){.on_device = !stated_on_host};
-  return location_of(&memory);
+static struct location locate(struct copy_end end) {
+  if (!end.key.value) return (struct location){.on_device = true};
+  struct memory memory = {0};
+  // The books lack modules' variables, other processes' memory and the aliases of pinned memory.
+  bool is_recorded = allocation_find(&hip_api, end.key, &memory);
+  if (!is_recorded && !(end.key.is_address && hip_pointer_ask((void *)end.key.value, &memory)))
+    return location_of_unknown(end.key);
+  // Managed memory is wherever the call says, and is no one device's.
+  if (memory.kind == MEMORY_SHARED) return (struct location){.on_device = !end.stated_on_host};
+  struct location location = location_of(&memory);
+  location.readable &= is_recorded;
+  return location;
+}
+
+static struct stream_transfer describe(bool asynchronous, struct copy_end to, struct copy_end from,
+                                       size_t bytes, bool is_one_run) {
+  if (!bytes) return (struct stream_transfer){0};
+  struct location target = locate(to), source = locate(from);
+  struct stream_transfer copy = stream_copy(target, source, bytes, asynchronous);
+  copy.transfer.written.key = to.key;
+  if (is_one_run && target.on_device && source.readable)
+    copy.transfer.host_data = copy.transfer.uploaded_data = (void *)from.key.value;
+  if (is_one_run && source.on_device && target.readable)
+    copy.transfer.host_data = (void *)to.key.value;
+  return copy;
+}
+
+struct stream_transfer hip_shaped_copy(bool asynchronous, struct copy_end to, struct copy_end from,
+                                       size_t bytes) {
+  return describe(asynchronous, to, from, bytes, false);
 }
 
 struct stream_transfer hip_copy(bool asynchronous, const void *to, const void *from, size_t bytes,
                                 int kind) {
-  if (!bytes) return (struct stream_transfer){0};
-  struct location target = locate(to, kind, DEVICE_TO_HOST);
-  struct location source = locate(from, kind, HOST_TO_DEVICE);
-  struct stream_transfer copy = stream_copy(target, source, bytes, asynchronous);
-  copy.transfer.written.key = address_key((uintptr_t)to);
-  if (target.on_device && source.readable)
-    copy.transfer.host_data = copy.transfer.uploaded_data = from;
-  if (source.on_device && target.readable) copy.transfer.host_data = to;
-  return copy;
+  return describe(asynchronous, to_address(to, kind), from_address(from, kind), bytes, true);
 }
 
-struct stream_transfer hip_copy_of_rows(bool asynchronous, const void *to, const void *from,
-                                        size_t bytes, int kind) {
-  struct stream_transfer copy = hip_copy(asynchronous, to, from, bytes, kind);
-  copy.transfer.host_data = copy.transfer.uploaded_data = NULL;
-  return copy;
+// The extent is in the elements of an array if there is one, and otherwise in bytes.
+static struct stream_transfer box_copy(bool asynchronous, struct copy_end to, struct copy_end from,
+                                       struct hip_extent extent) {
+  uint64_t array = !to.key.is_address ? to.key.value : !from.key.is_address ? from.key.value : 0;
+  struct hip_channels channels = {.bits = {8}};
+  if (array && HIP(hipGetChannelDesc, &channels, array)) return (struct stream_transfer){0};
+  return hip_shaped_copy(asynchronous, to, from,
+                         extent.width * extent.height * extent.depth *
+                             hip_element_bytes(&channels));
+}
+
+static struct stream_transfer between(bool asynchronous, const struct hip_box_end *to,
+                                      const struct hip_box_end *from, struct hip_extent extent,
+                                      int kind) {
+  return box_copy(
+      asynchronous, to->array ? in_array(to->array) : to_address(to->memory.address, kind),
+      from->array ? in_array(from->array) : from_address(from->memory.address, kind), extent);
 }
 
 struct stream_transfer hip_copy_3d(bool asynchronous, const struct hip_copy_3d *copy) {
   if (!copy) return (struct stream_transfer){0};
-  if (copy->to.array || copy->from.array) {
-    hip_not_counted("a 3D copy with an array");
-    return (struct stream_transfer){0};
-  }
-  return hip_copy_of_rows(asynchronous, copy->to.memory.address, copy->from.memory.address,
-                          copy->extent.width * copy->extent.height * copy->extent.depth,
-                          copy->kind);
+  return between(asynchronous, &copy->to, &copy->from, copy->extent, copy->kind);
+}
+
+struct stream_transfer hip_peer_copy_3d(bool asynchronous, const struct hip_peer_copy_3d *copy) {
+  if (!copy) return (struct stream_transfer){0};
+  return between(asynchronous, &copy->to.end, &copy->from.end, copy->extent, DEVICE_TO_DEVICE);
+}
+
+static struct copy_end operand_end(const struct hip_operand *operand) {
+  return (struct copy_end){
+      .key = {(uintptr_t)operand->address_or_array, operand->type != OPERAND_ARRAY}};
+}
+
+struct stream_transfer hip_batched_copy_3d(const struct hip_batched_copy_3d *copy) {
+  if (!copy) return (struct stream_transfer){0};
+  return box_copy(true, operand_end(&copy->to), operand_end(&copy->from), copy->extent);
+}
+
+static struct copy_end typed_end(const struct hip_typed_end *end) {
+  bool is_old = hip_version() < HIP_6;
+  int host_type = is_old ? 0 : 1, array_type = is_old ? 2 : 10;
+  if (end->type == array_type) return in_array(end->array);
+  bool on_host = end->type == host_type;
+  return (struct copy_end){address_key((uintptr_t)(on_host ? end->host : end->device)), on_host};
+}
+
+#define DRIVER_COPY(copy, depth)                                                                   \
+  hip_shaped_copy(asynchronous, typed_end(&(copy)->to.end), typed_end(&(copy)->from.end),          \
+                  (size_t)(copy)->width *(copy)->height *(depth))
+
+struct stream_transfer hip_driver_copy_2d(bool asynchronous,
+                                          const struct hip_driver_copy_2d *copy) {
+  return copy ? DRIVER_COPY(copy, 1) : (struct stream_transfer){0};
+}
+
+struct stream_transfer hip_driver_copy_3d(bool asynchronous, const void *copy) {
+  const HIP_DRIVER_COPY_3D(unsigned) *narrow = copy;
+  const HIP_DRIVER_COPY_3D(size_t) *wide = copy;
+  if (!copy) return (struct stream_transfer){0};
+  return hip_version() < HIP_6 ? DRIVER_COPY(narrow, narrow->depth)
+                               : DRIVER_COPY(wide, wide->depth);
 }

@@ -1,5 +1,7 @@
 #include "hooks/hip/gpus.h"
 
+#include <stdlib.h>
+
 #include "devices/describe.h"
 #include "hooks/hip/streams.h"
 #include "preload/record/choices.h"
@@ -11,7 +13,24 @@ static PER_PROCESS struct hip_gpu gpus[GPU_LIMIT], unknown_gpu;
 static PER_PROCESS atomic_bool is_described[GPU_LIMIT];
 static PER_PROCESS atomic_int gpu_count;
 
+PER_THREAD int hip_known_device;
+
 static void *look_up(const char *symbol) { return library_symbol(&hip_library, symbol); }
+
+int hip_version(void) {
+  static atomic_int known;
+  int version;
+  if (!known && !HIP(hipRuntimeGetVersion, &version)) known = version;
+  return known;
+}
+
+static long setting(const char *variable) { return strtol(getenv(variable) ?: "", NULL, 10); }
+
+static bool launches_block(void) {
+  enum { WAITS_AFTER = 2 };
+  return (setting("AMD_SERIALIZE_KERNEL") | setting("AMD_SERIALIZE_COPY")) & WAITS_AFTER ||
+         setting("HIP_LAUNCH_BLOCKING");
+}
 
 static void describe(void *data) {
   static PER_PROCESS struct lock lock;
@@ -21,6 +40,7 @@ static void describe(void *data) {
   hip_describe_device(look_up, ordinal, &description);
   struct device *device = device_add(&hip_api, ordinal, &description);
   host_gpus_record(&hip_api, count, NULL);
+  hip_streams.state->launches_block = launches_block();
   gpu_count = count;
   lock_take(&lock);
   if (!is_described[ordinal]) gpus[ordinal] = (struct hip_gpu){ordinal, .device = device};
@@ -49,7 +69,10 @@ int hip_ordinal_of(void *stream) {
 
 struct hip_gpu *hip_gpu_of(const struct call *call, void *stream) {
   if (gpu_count == 1) return hip_gpu_at(0);
-  if (is_default(stream)) return hip_gpu_at(hip_ordinal_of(stream));
+  if (is_default(stream)) {
+    if (UNLIKELY(!hip_known_device)) hip_known_device = hip_ordinal_of(NULL) + 1;
+    return hip_gpu_at(hip_known_device - 1);
+  }
   struct hip_gpu *gpu = *handle_cache_slot(call->thread, stream, gpus);
   if (LIKELY(gpu)) return gpu;
   gpu = hip_gpu_at(hip_ordinal_of(stream));

@@ -21,7 +21,8 @@ static inline int own_status(int status) {
 
 struct hip_gpu {
   int ordinal;
-  struct device *device; // NULL in the one that stands for an unknown device
+  struct device *device;  // NULL in the one that stands for an unknown device
+  atomic_bool has_memory; // of the program's, ever
   struct transfer_rows transfers;
 };
 
@@ -31,6 +32,11 @@ struct hip_gpu *hip_gpu_of(const struct call *call, void *stream);
 
 // Negative if it is not known.
 int hip_ordinal_of(void *stream);
+
+// Such as 60342134 for 6.3. Some structures and enumerations changed with it.
+int hip_version(void);
+
+enum { HIP_5_3 = 50300000, HIP_6 = 60000000, HIP_7 = 70000000 };
 
 static inline struct work *hip_transfer_row(struct hip_gpu *gpu, enum work_kind kind) {
   return transfer_row(&gpu->transfers, &hip_api, gpu->device, kind);

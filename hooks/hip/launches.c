@@ -1,7 +1,7 @@
 // The calls that launch a kernel.
 #include "hooks/hip/kernels.h"
 #include "hooks/hip/streams.h"
-#include "preload/record/handle_cache.h"
+#include "preload/record/choices.h"
 
 struct launch {
   const void *handle;
@@ -14,7 +14,7 @@ struct launch {
 
 static void launch_begin(struct launch *launch, struct call *call, void *stream) {
   launch->gpu = hip_gpu_of(call, stream);
-  struct work *known = *handle_cache_slot(call->thread, launch->handle, launch->gpu);
+  struct work *known = *hip_kernel_slot(call->thread, launch->gpu, launch->handle);
   launch->work = known ? work_with_shape(call->thread, known, &launch->shape) : NULL;
   launch->command =
       stream_command_begin(&hip_streams, call, hip_stream(call, stream), launch->work, 0);
@@ -22,10 +22,12 @@ static void launch_begin(struct launch *launch, struct call *call, void *stream)
 
 static int launch_end(struct launch *launch, struct call *call, int status) {
   if (!hip_command_end(&launch->command, status)) return status;
-  struct work *work = launch->work
-                          ?: hip_kernel_work(call->thread, launch->gpu, launch->handle,
-                                             launch->is_function, &launch->shape);
-  stream_command_submitted(&launch->command, launch_record(call, work));
+  if (UNLIKELY(!launch->work)) {
+    device_chosen(call, launch->gpu->device);
+    launch->work = hip_kernel_work(call->thread, launch->gpu, launch->handle, launch->is_function,
+                                   &launch->shape);
+  }
+  stream_command_submitted(&launch->command, launch_record(call, launch->work));
   return status;
 }
 
@@ -77,9 +79,10 @@ int on_hipDrvLaunchKernelEx(struct call *call, const struct hip_launch_config *c
                 forward_hipDrvLaunchKernelEx(call, config, function, arguments, extra));
 }
 
-int on_hipModuleLaunchKernel(struct call *call, void *function, unsigned x, unsigned y, unsigned z,
-                             unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
-                             void *stream, void **arguments, void **extra) {
+HOT_PATH int on_hipModuleLaunchKernel(struct call *call, void *function, unsigned x, unsigned y,
+                                      unsigned z, unsigned block_x, unsigned block_y,
+                                      unsigned block_z, unsigned shared, void *stream,
+                                      void **arguments, void **extra) {
   return LAUNCH(function, true, SHAPE, stream,
                 forward_hipModuleLaunchKernel(call, function, x, y, z, block_x, block_y, block_z,
                                               shared, stream, arguments, extra));
@@ -94,10 +97,11 @@ int on_hipModuleLaunchCooperativeKernel(struct call *call, void *function, unsig
                                                          block_z, shared, stream, arguments));
 }
 
-int on_hipExtModuleLaunchKernel(struct call *call, void *function, unsigned x, unsigned y,
-                                unsigned z, unsigned block_x, unsigned block_y, unsigned block_z,
-                                size_t shared, void *stream, void **arguments, void **extra,
-                                void *start, void *stop, unsigned flags) {
+HOT_PATH int on_hipExtModuleLaunchKernel(struct call *call, void *function, unsigned x, unsigned y,
+                                         unsigned z, unsigned block_x, unsigned block_y,
+                                         unsigned block_z, size_t shared, void *stream,
+                                         void **arguments, void **extra, void *start, void *stop,
+                                         unsigned flags) {
   return LAUNCH(function, true, in_blocks(SHAPE), stream,
                 forward_hipExtModuleLaunchKernel(call, function, x, y, z, block_x, block_y, block_z,
                                                  shared, stream, arguments, extra, start, stop,
@@ -113,19 +117,46 @@ int on_hipHccModuleLaunchKernel(struct call *call, void *function, unsigned x, u
                                                  shared, stream, arguments, extra, start, stop));
 }
 
-int on_hipLaunchCooperativeKernelMultiDevice(struct call *call, const struct hip_launch *launches,
+// What hipLaunchByPtr will launch with.
+static PER_THREAD struct hip_launch_config configured;
+
+int on_hipConfigureCall(struct call *call, struct dim3 grid, struct dim3 block, size_t shared,
+                        void *stream) {
+  configured = (struct hip_launch_config){grid, block, shared, stream};
+  return forward_hipConfigureCall(call, grid, block, shared, stream);
+}
+
+int on_hipLaunchByPtr(struct call *call, const void *stub) {
+  return LAUNCH(stub, false, hip_shape(configured.grid, configured.block), configured.stream,
+                forward_hipLaunchByPtr(call, stub));
+}
+
+// After the real call, for each launch of a list.
+static void listed_launch_record(struct call *call, const void *handle, bool is_function,
+                                 struct launch_shape shape, void *stream) {
+  struct launch launch = {
+      handle, is_function,
+      shape,  hip_gpu_of(call, stream),
+      NULL,   stream_command_untimed(&hip_streams, call, hip_stream(call, stream))};
+  launch_end(&launch, call, 0);
+  call->ticks = 0; // the rest of the list must not take the call's time again
+}
+
+int on_hipLaunchCooperativeKernelMultiDevice(struct call *call, const struct hip_launch *list,
                                              int count, unsigned flags) {
-  int status = forward_hipLaunchCooperativeKernelMultiDevice(call, launches, count, flags);
-  for (int i = 0; !status && i < count; i++, call->ticks = 0) {
-    const struct hip_launch *each = &launches[i];
-    struct launch launch = {
-        each->function,
-        false,
-        hip_shape(each->grid, each->block),
-        hip_gpu_of(call, each->stream),
-        NULL,
-        stream_command_untimed(&hip_streams, call, hip_stream(call, each->stream))};
-    launch_end(&launch, call, status);
-  }
+  int status = forward_hipLaunchCooperativeKernelMultiDevice(call, list, count, flags);
+  for (int i = 0; !status && i < count; i++)
+    listed_launch_record(call, list[i].function, false, hip_shape(list[i].grid, list[i].block),
+                         list[i].stream);
+  return status;
+}
+
+int on_hipModuleLaunchCooperativeKernelMultiDevice(struct call *call,
+                                                   const struct hip_function_launch *list,
+                                                   unsigned count, unsigned flags) {
+  int status = forward_hipModuleLaunchCooperativeKernelMultiDevice(call, list, count, flags);
+  for (unsigned i = 0; !status && i < count; i++)
+    listed_launch_record(call, list[i].function, true, hip_shape(list[i].grid, list[i].block),
+                         list[i].stream);
   return status;
 }

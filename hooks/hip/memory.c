@@ -1,16 +1,40 @@
 // Memory with an address: plain, pitched, managed, pinned, registered and stream-ordered.
+#include "hooks/hip/memory.h"
+
 #include "hooks/hip/streams.h"
 #include "preload/record/choices.h"
 
-// A request for no bytes succeeds, and gives a null pointer.
-static void record(struct call *call, void *address, enum memory_kind kind, uint64_t padding) {
-  if (!address || !call->requested_bytes) return;
+void hip_allocation_record(struct call *call, struct memory_key key, enum memory_kind kind,
+                           uint64_t padding) {
+  if (!key.value || !call->requested_bytes) return;
   struct hip_gpu *gpu = hip_gpu_of(call, NULL);
   // HIP has no contexts to make, so a program takes up a device by putting memory there.
-  if (kind == MEMORY_DEVICE) device_chosen(call, gpu->device);
-  allocation_record(call, &(struct memory){address_key((uintptr_t)address), call->requested_bytes,
-                                           kind, gpu->device, kind == MEMORY_DEVICE ? gpu : NULL,
+  if (kind == MEMORY_DEVICE && !gpu->has_memory && !atomic_exchange(&gpu->has_memory, true))
+    device_chosen(call, gpu->device);
+  allocation_record(call, &(struct memory){key, call->requested_bytes, kind, gpu->device,
+                                           kind == MEMORY_DEVICE ? gpu : NULL,
                                            .unified = kind == MEMORY_SHARED, .padding = padding});
+}
+
+bool hip_pointer_ask(const void *address, struct memory *found) {
+  struct {
+    int type, ordinal;
+    void *on_device, *on_host;
+    int is_managed, room[9];
+  } attributes = {0};
+  bool is_old = hip_version() < HIP_6;
+  // HIP 5 fails for an unknown address. HIP 6 put a type for it before the host's and the device's.
+  if (HIP(hipPointerGetAttributes, &attributes, address) || (!is_old && !attributes.type))
+    return false;
+  found->kind = attributes.is_managed        ? MEMORY_SHARED
+                : attributes.type == !is_old ? MEMORY_HOST
+                                             : MEMORY_DEVICE;
+  found->device = hip_gpu_at(attributes.ordinal)->device;
+  return true;
+}
+
+static void record(struct call *call, void *address, enum memory_kind kind, uint64_t padding) {
+  hip_allocation_record(call, address_key((uintptr_t)address), kind, padding);
 }
 
 static int allocated(struct call *call, void **address, enum memory_kind kind, int status) {
@@ -83,25 +107,28 @@ int on_hipFree(struct call *call, void *address) {
   return status;
 }
 
-static int allocated_in_order(struct call *call, void **address, void *stream, int status) {
+// A pool that the program names need not be on the stream's device.
+static int allocated_in_order(struct call *call, void **address, void *stream, bool from_any_pool,
+                              int status) {
   if (status || !stream_operation_record(&hip_streams, call, hip_stream(call, stream)) || !*address)
     return status;
-  allocation_record(call,
-                    &(struct memory){address_key((uintptr_t)*address), call->requested_bytes,
-                                     .device = hip_gpu_of(call, stream)->device, .pooled = true});
+  struct memory memory = {address_key((uintptr_t)*address), call->requested_bytes, .pooled = true};
+  if (from_any_pool) hip_pointer_ask(*address, &memory);
+  if (!memory.device) memory.device = hip_gpu_of(call, stream)->device;
+  allocation_record(call, &memory);
   return status;
 }
 
 int on_hipMallocAsync(struct call *call, void **address, size_t bytes, void *stream) {
   call->requested_bytes = bytes;
-  return allocated_in_order(call, address, stream,
+  return allocated_in_order(call, address, stream, false,
                             forward_hipMallocAsync(call, address, bytes, stream));
 }
 
 int on_hipMallocFromPoolAsync(struct call *call, void **address, size_t bytes, void *pool,
                               void *stream) {
   call->requested_bytes = bytes;
-  return allocated_in_order(call, address, stream,
+  return allocated_in_order(call, address, stream, true,
                             forward_hipMallocFromPoolAsync(call, address, bytes, pool, stream));
 }
 

@@ -5,9 +5,6 @@
 #include "hooks/hip/copies.h"
 #include "hooks/hip/kernels.h"
 
-// hipGraphNodeType, as HIP 6 numbers it.
-enum { KERNEL, COPY, FILL, CHILD = 4, EMPTY, ALLOCATION = 10, FREE, FROM_SYMBOL, TO_SYMBOL };
-
 // hipMemAllocNodeParams
 struct allocation_node {
   int type, handle_types, location_type, ordinal;
@@ -28,14 +25,15 @@ static int first_type(void) {
     HIP(hipGraphDestroy, graph);
     empty_type = type;
   }
-  return empty_type - EMPTY;
+  return empty_type - NODE_EMPTY;
 }
 
 // Negative if it is not known.
 static int type_of(void *node) {
   int type, first = first_type();
   if (first < 0 || HIP(hipGraphNodeGetType, node, &type)) return -1;
-  return first && type - first > EMPTY + 2 ? COPY : type - first; // their last three are copies
+  return first && type - first > NODE_EMPTY + 2 ? NODE_COPY
+                                                : type - first; // their last three are copies
 }
 
 static int list_nodes(void *graph, void **nodes, size_t *count) {
@@ -61,7 +59,7 @@ void copy_captured(void *stream, struct stream_transfer described) {
 
 static void *child_of(void *node) {
   void *child;
-  return node && type_of(node) == CHILD && !HIP(hipGraphChildGraphNodeGetGraph, node, &child)
+  return node && type_of(node) == NODE_CHILD && !HIP(hipGraphChildGraphNodeGetGraph, node, &child)
              ? child
              : NULL;
 }
@@ -111,24 +109,24 @@ static struct graph_node read_node(const struct call *call, void *node) {
   struct allocation_node memory;
   switch (type_of(node)) {
   case -1: break;
-  case KERNEL:
+  case NODE_KERNEL:
     if (HIP(hipGraphKernelNodeGetParams, node, &kernel)) break;
     return hip_kernel_node(call, &kernel);
-  case COPY:
-  case FROM_SYMBOL:
-  case TO_SYMBOL:
+  case NODE_COPY:
+  case NODE_FROM_SYMBOL:
+  case NODE_TO_SYMBOL:
     if (!copy) break;
     return hip_transfer_node(call, *copy);
-  case FILL:
+  case NODE_FILL:
     if (HIP(hipGraphMemsetNodeGetParams, node, &fill)) break;
     return hip_fill_node(call, &fill);
-  case CHILD: return (struct graph_node){GRAPH_NODE_CHILD, .child = child_of(node)};
-  case ALLOCATION:
+  case NODE_CHILD: return (struct graph_node){GRAPH_NODE_CHILD, .child = child_of(node)};
+  case NODE_ALLOCATION:
     if (HIP(hipGraphMemAllocNodeGetParams, node, &memory)) break;
     return (struct graph_node){GRAPH_NODE_ALLOCATION, .bytes = memory.bytes,
                                .address = memory.address,
                                .device = hip_gpu_at(memory.ordinal)->device};
-  case FREE:
+  case NODE_FREE:
     if (HIP(hipGraphMemFreeNodeGetParams, node, &memory.address)) break;
     return (struct graph_node){GRAPH_NODE_FREE, .address = memory.address};
   default: return (struct graph_node){.kind = GRAPH_NODE_OTHER};

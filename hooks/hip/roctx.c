@@ -1,69 +1,36 @@
-// ROCTx's ranges. Each call goes on to the real library, so rocprof still gets it.
-#include <stdlib.h>
-#include <string.h>
-
-#include "hooks/common/interpose.h"
+// ROCTx's ranges. Each call goes on to the real library, so rocprof still gets it. None is a call
+// of HIP's, so none is counted or makes a profile.
+#include "hooks/common/open_ranges.h"
 #include "preload/options.h"
 #include "preload/record/ranges.h"
-#include "preload/shared_map.h"
+#include "roctx_functions.h"
 
-enum { OPEN_RANGE_LIMIT = 65536 };
+#define PASS_ON(symbol, ...) ((type_of_##symbol *)call->real)(__VA_ARGS__)
 
-struct open_range {
-  struct range_start start;
-  char name[];
-};
-
-static PER_PROCESS struct shared_map open_ranges; // by id, plus 1
-static PER_PROCESS atomic_size_t open_count;
+static PER_PROCESS struct open_ranges open_ranges;
 // Pushes that were not kept, so that their pops end nothing else.
 static PER_THREAD size_t dropped;
 
-static bool is_recording(void) { return process_is_traced() && options.ranges; }
-
-static void open_range_keep(uint64_t id, const char *name) {
-  size_t size = strlen(name) + 1;
-  struct open_range *range = open_count < OPEN_RANGE_LIMIT ? malloc(sizeof *range + size) : NULL;
-  if (!range) return range_note_dropped();
-  range->start = process_range_begin();
-  memcpy(range->name, name, size);
-  struct open_range *earlier = shared_map_swap(&open_ranges, id + 1, range);
-  if (!earlier) open_count++;
-  free(earlier);
+int on_roctxRangePushA(struct call *call, const char *name) {
+  if (options.ranges && (dropped || !range_push(&open_ranges, name, false))) dropped++;
+  return PASS_ON(roctxRangePushA, name);
 }
 
-// roctracer's library gives its symbols a version, and rocprofiler's does not.
-#define INTERPOSE_BOTH(result, function, symbol, ...)                                              \
-  EXPORTED result export_versioned_##function(__VA_ARGS__)                                         \
-      __attribute__((alias("export_" #function)));                                                 \
-  EXPORT_AS(export_versioned_##function, symbol, "ROCTX_4.1");                                     \
-  INTERPOSE(result, function, symbol, __VA_ARGS__)
-
-INTERPOSE_BOTH(int, roctx_push, "roctxRangePushA", const char *name) {
-  if (is_recording() && (dropped || !range_push(&open_ranges, name, false))) dropped++;
-  return FORWARD(roctx_push, "roctxRangePushA", name);
-}
-
-INTERPOSE_BOTH(int, roctx_pop, "roctxRangePop", void) {
+int on_roctxRangePop(struct call *call) {
   if (dropped)
     dropped--;
-  else if (is_recording())
+  else if (options.ranges)
     range_pop(&open_ranges);
-  return FORWARD(roctx_pop, "roctxRangePop");
+  return PASS_ON(roctxRangePop);
 }
 
-INTERPOSE_BOTH(uint64_t, roctx_start, "roctxRangeStartA", const char *name) {
-  uint64_t id = FORWARD(roctx_start, "roctxRangeStartA", name);
-  if (name && id != UINT64_MAX && is_recording()) open_range_keep(id, name);
+uint64_t on_roctxRangeStartA(struct call *call, const char *name) {
+  uint64_t id = PASS_ON(roctxRangeStartA, name);
+  if (name && options.ranges) open_range_begin(&open_ranges, id, name);
   return id;
 }
 
-INTERPOSE_BOTH(void, roctx_stop, "roctxRangeStop", uint64_t id) {
-  struct open_range *range = is_recording() ? shared_map_swap(&open_ranges, id + 1, NULL) : NULL;
-  if (range) {
-    open_count--;
-    process_range_finish(&range->start, range->name);
-    free(range);
-  }
-  FORWARD(roctx_stop, "roctxRangeStop", id);
+void on_roctxRangeStop(struct call *call, uint64_t id) {
+  open_range_end(&open_ranges, id);
+  PASS_ON(roctxRangeStop, id);
 }

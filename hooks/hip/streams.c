@@ -29,10 +29,16 @@ static void leave(uint64_t entered) {
   HIP(hipThreadExchangeStreamCaptureMode, &(int){(int)entered});
 }
 
+// A plain event also flushes the device's caches, which would slow the next kernel.
+static int make_event(void **event) {
+  enum { NO_SYSTEM_FENCE = 0x20000000 };
+  return HIP(hipEventCreateWithFlags, event, hip_version() < HIP_6 ? 0 : NO_SYSTEM_FENCE);
+}
+
 static int event_create(void *context, void **event) {
   int wanted = ((struct hip_gpu *)context)->ordinal, current = hip_ordinal_of(NULL);
-  if (current == wanted) return HIP(hipEventCreate, event);
-  int status = HIP(hipSetDevice, wanted) ?: HIP(hipEventCreate, event);
+  if (current == wanted) return make_event(event);
+  int status = HIP(hipSetDevice, wanted) ?: make_event(event);
   HIP(hipSetDevice, current);
   return status;
 }
@@ -87,7 +93,9 @@ int on_hipStreamCreateWithPriority(struct call *call, void **stream, unsigned fl
 int on_hipStreamDestroy(struct call *call, void *stream) {
   object_released(OBJECT_STREAM, stream);
   handle_cache_invalidate(); // the next stream at this address may be another device's
-  return forward_hipStreamDestroy(call, stream);
+  int status = forward_hipStreamDestroy(call, stream);
+  if (!status) capture_ended(&hip_streams, call, stream);
+  return status;
 }
 
 int on_hipEventCreate(struct call *call, void **event) {
@@ -148,9 +156,22 @@ int on_hipStreamWaitValue32(struct call *call, void *stream, void *address, uint
                  forward_hipStreamWaitValue32(call, stream, address, value, flags, mask));
 }
 
-int on_hipStreamWriteValue32(struct call *call, void *stream, void *address, uint64_t value,
+// Also for the other commands of a stream that take two words and flags.
+int on_hipStreamWriteValue32(struct call *call, void *stream, uint64_t first, uint64_t second,
                              unsigned flags) {
-  return queued(call, stream, forward_hipStreamWriteValue32(call, stream, address, value, flags));
+  return queued(call, stream, forward_hipStreamWriteValue32(call, stream, first, second, flags));
+}
+
+int on_hipWaitExternalSemaphoresAsync(struct call *call, void *semaphores, void *values,
+                                      unsigned count, void *stream) {
+  return counted(call, stream, COUNTER_QUEUED_BARRIERS,
+                 forward_hipWaitExternalSemaphoresAsync(call, semaphores, values, count, stream));
+}
+
+int on_hipSignalExternalSemaphoresAsync(struct call *call, void *semaphores, void *values,
+                                        unsigned count, void *stream) {
+  return queued(call, stream,
+                forward_hipSignalExternalSemaphoresAsync(call, semaphores, values, count, stream));
 }
 
 int on_hipLaunchHostFunc(struct call *call, void *stream, void *function, void *data) {

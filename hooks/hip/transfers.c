@@ -1,27 +1,32 @@
-// The calls that copy, fill or prefetch.
-#include "hooks/hip/copies.h"
+// The calls that copy one run of bytes, fill or prefetch.
+#include "hooks/hip/transfers.h"
+
 #include "hooks/hip/nodes.h"
 
-static int transfer_end(struct stream_command *command, struct stream_transfer *described,
-                        int status) {
-  if (hip_command_end(command, status)) {
-    struct hip_gpu *gpu = hip_gpu_of(command->call, command->stream);
-    described->transfer.work = hip_transfer_row(gpu, described->kind);
-    stream_command_submitted(command, transfer_record(command->call, &described->transfer));
-  } else if (!status && described->transfer.bytes && described->kind <= WORK_HOST_TO_HOST) {
+static void submit(struct stream_command *command, struct stream_transfer *described) {
+  struct hip_gpu *gpu = hip_gpu_of(command->call, command->stream);
+  described->transfer.work = hip_transfer_row(gpu, described->kind);
+  stream_command_submitted(command, transfer_record(command->call, &described->transfer));
+}
+
+int hip_transfer_end(struct stream_command *command, struct stream_transfer *described,
+                     int status) {
+  if (hip_command_end(command, status))
+    submit(command, described);
+  else if (!status && described->transfer.bytes && described->kind <= WORK_HOST_TO_HOST)
     copy_captured(command->stream, *described);
-  }
   return status;
 }
 
-// Makes the real call, `forward`, as one command of the stream.
-#define TRANSFER(stream, description, forward)                                                     \
-  ({                                                                                               \
-    struct stream_transfer described = description;                                                \
-    struct stream_command command =                                                                \
-        stream_transfer_begin(&hip_streams, call, hip_stream(call, stream), &described.transfer);  \
-    transfer_end(&command, &described, forward);                                                   \
-  })
+// Which node a captured one became cannot be told, so its graph gets a gap.
+void hip_batched_transfer_record(struct call *call, void *stream,
+                                 struct stream_transfer described) {
+  struct stream_command command =
+      stream_command_untimed(&hip_streams, call, hip_stream(call, stream));
+  if (!described.transfer.bytes || command.captured) return;
+  submit(&command, &described);
+  call->ticks = 0; // the rest of the batch must not take the call's time again
+}
 
 int on_hipMemcpy(struct call *call, void *to, const void *from, size_t bytes, int kind) {
   return TRANSFER(NULL, hip_copy(false, to, from, bytes, kind),
@@ -110,25 +115,14 @@ int on_hipMemcpyFromSymbolAsync(struct call *call, void *to, const void *symbol,
                   forward_hipMemcpyFromSymbolAsync(call, to, symbol, bytes, offset, kind, stream));
 }
 
-int on_hipMemcpy2D(struct call *call, void *to, size_t to_pitch, const void *from,
-                   size_t from_pitch, size_t width, size_t height, int kind) {
-  return TRANSFER(NULL, hip_copy_of_rows(false, to, from, width * height, kind),
-                  forward_hipMemcpy2D(call, to, to_pitch, from, from_pitch, width, height, kind));
-}
-
-int on_hipMemcpy2DAsync(struct call *call, void *to, size_t to_pitch, const void *from,
-                        size_t from_pitch, size_t width, size_t height, int kind, void *stream) {
-  return TRANSFER(
-      stream, hip_copy_of_rows(true, to, from, width * height, kind),
-      forward_hipMemcpy2DAsync(call, to, to_pitch, from, from_pitch, width, height, kind, stream));
-}
-
-int on_hipMemcpy3D(struct call *call, const struct hip_copy_3d *copy) {
-  return TRANSFER(NULL, hip_copy_3d(false, copy), forward_hipMemcpy3D(call, copy));
-}
-
-int on_hipMemcpy3DAsync(struct call *call, const struct hip_copy_3d *copy, void *stream) {
-  return TRANSFER(stream, hip_copy_3d(true, copy), forward_hipMemcpy3DAsync(call, copy, stream));
+int on_hipMemcpyBatchAsync(struct call *call, void **to, void **from, const size_t *bytes,
+                           size_t count, void *attributes, void *indices, size_t attribute_count,
+                           void *failed, void *stream) {
+  int status = forward_hipMemcpyBatchAsync(call, to, from, bytes, count, attributes, indices,
+                                           attribute_count, failed, stream);
+  for (size_t i = 0; !status && i < count; i++)
+    hip_batched_transfer_record(call, stream, hip_copy(true, to[i], from[i], bytes[i], BY_ADDRESS));
+  return status;
 }
 
 int on_hipMemset(struct call *call, void *to, int value, size_t bytes) {
@@ -170,6 +164,30 @@ int on_hipMemset2DAsync(struct call *call, void *to, size_t pitch, int value, si
                   forward_hipMemset2DAsync(call, to, pitch, value, width, height, stream));
 }
 
+int on_hipMemsetD2D16(struct call *call, void *to, size_t pitch, int value, size_t width,
+                      size_t height) {
+  return TRANSFER(NULL, hip_fill(to, 2 * width * height),
+                  forward_hipMemsetD2D16(call, to, pitch, value, width, height));
+}
+
+int on_hipMemsetD2D16Async(struct call *call, void *to, size_t pitch, int value, size_t width,
+                           size_t height, void *stream) {
+  return TRANSFER(stream, hip_fill(to, 2 * width * height),
+                  forward_hipMemsetD2D16Async(call, to, pitch, value, width, height, stream));
+}
+
+int on_hipMemsetD2D32(struct call *call, void *to, size_t pitch, int value, size_t width,
+                      size_t height) {
+  return TRANSFER(NULL, hip_fill(to, 4 * width * height),
+                  forward_hipMemsetD2D32(call, to, pitch, value, width, height));
+}
+
+int on_hipMemsetD2D32Async(struct call *call, void *to, size_t pitch, int value, size_t width,
+                           size_t height, void *stream) {
+  return TRANSFER(stream, hip_fill(to, 4 * width * height),
+                  forward_hipMemsetD2D32Async(call, to, pitch, value, width, height, stream));
+}
+
 int on_hipMemset3D(struct call *call, struct hip_pitched to, int value, struct hip_extent extent) {
   return TRANSFER(NULL, hip_fill(to.address, extent.width * extent.height * extent.depth),
                   forward_hipMemset3D(call, to, value, extent));
@@ -184,4 +202,10 @@ int on_hipMemset3DAsync(struct call *call, struct hip_pitched to, int value,
 int on_hipMemPrefetchAsync(struct call *call, void *start, size_t bytes, int device, void *stream) {
   return TRANSFER(stream, ((struct stream_transfer){WORK_MIGRATE, {.bytes = bytes}}),
                   forward_hipMemPrefetchAsync(call, start, bytes, device, stream));
+}
+
+int on_hipMemPrefetchAsync_v2(struct call *call, void *start, size_t bytes, struct hip_location to,
+                              unsigned flags, void *stream) {
+  return TRANSFER(stream, ((struct stream_transfer){WORK_MIGRATE, {.bytes = bytes}}),
+                  forward_hipMemPrefetchAsync_v2(call, start, bytes, to, flags, stream));
 }

@@ -153,7 +153,7 @@ static inline const struct api *call_api(const struct call *call) {
 
 // True where one GPU API is built on another, and this call is the lower one's.
 static inline bool call_serves_another_api(const struct call *call) {
-  return call->outer_levels & (LEVEL_OPENCL | LEVEL_LEVEL_ZERO | LEVEL_HIP);
+  return call->outer_levels & (LEVEL_OPENCL | LEVEL_LEVEL_ZERO);
 }
 
 // Around gputrace's own use of an API outside any wrapper of that level: none of it is counted.

@@ -1,13 +1,16 @@
 #pragma once
 
+#ifdef __HIP__
 #include <hip/hip_runtime.h>
+#endif
+#include <hip/hip_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define OK(call)                                                                                   \
-  do {                                                                                             \
-    hipError_t status = (call);                                                                    \
-    if (status == hipSuccess) break;                                                               \
-    fprintf(stderr, "line %d: %s\n", __LINE__, hipGetErrorName(status));                           \
-    exit(1);                                                                                       \
-  } while (0)
+static inline void require_success(hipError_t status, int line) {
+  if (status == hipSuccess) return;
+  fprintf(stderr, "line %d: error %d\n", line, status);
+  exit(1);
+}
+
+#define OK(call) require_success(call, __LINE__)

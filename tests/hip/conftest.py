@@ -7,18 +7,13 @@ from pathlib import Path
 import pytest
 
 from harness import CACHE, ROOT, run
+from hip.rig import EXACT, NEWEST_HEADERS, host_flags, must
 
 RUNTIMES = {
     "5.2": Path("/usr/lib/x86_64-linux-gnu/libamdhip64.so.5"),
     "6.3": CACHE / "rocm-6/lib/libamdhip64.so.6",
 }
 HIPCC = ["hipcc", "-g", "-O1", "-fPIC", "--offload-arch=gfx900", "-Wall", "-Werror"]
-
-
-def must(*command):
-    result = run(*command, env={"HIP_PLATFORM": "amd"})
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 @pytest.fixture(scope="session")
@@ -56,13 +51,22 @@ class Runtime:
         compiled, linked = f"{stem}.o", f"{stem}-{self.version}"
         if not Path(compiled).exists():
             must(*HIPCC, *flags, "-c", ROOT / f"tests/hip/{name}.hip", "-o", compiled)
+        return self.link(linked, *sources, compiled)
+
+    def host_program(self, source, *flags):
+        """One with no kernels of its own, compiled with headers that fit this runtime."""
+        headers = "/usr/include" if self.version == "5.2" else NEWEST_HEADERS
+        linked = self.driver.parent / f"{Path(source).stem}-{self.version}"
+        return self.link(linked, *host_flags(headers), ROOT / "tests" / source, *flags)
+
+    def link(self, linked, *inputs):
         if not Path(linked).exists():
             # One runtime has an RPATH, so the stand-in must be loaded before it.
             libraries = ["-Wl,--no-as-needed", self.driver, self.library, "-lstdc++", "-pthread"]
             paths = f"{self.driver.parent}:{self.library.parent}"
             linking = f"-Wl,-rpath,{paths},--allow-shlib-undefined,-z,now"
             options = ["-g", "-rdynamic", "-D_GNU_SOURCE", f"-I{ROOT}", linking]
-            must("cc", *options, *sources, compiled, *libraries, "-o", linked)
+            must("cc", *options, *inputs, *libraries, "-o", linked)
         return linked
 
 
@@ -76,3 +80,18 @@ def code_object(folder):
     path = folder / "module.co"
     must(*HIPCC, "--genco", ROOT / "tests/hip/module.hip", "-o", path)
     return path
+
+
+@pytest.fixture
+def unharmed(trace, runtime):
+    """Traces one of scenarios.hip, and checks that its output and status are as untraced."""
+
+    def traced(*arguments, flags=(), env=None):
+        program = runtime.program("scenarios", *flags)
+        bare = run(program, *arguments, env=env)
+        result = trace(program, *arguments, env=EXACT | (env or {}), status=bare.returncode)
+        assert result.stdout == bare.stdout
+        assert bare.returncode != 1 or env, bare.stderr
+        return result
+
+    return traced

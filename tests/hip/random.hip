@@ -1,35 +1,19 @@
 // random SEED STEPS CODE_OBJECT makes random calls on two devices, and prints its books as JSON.
 #include <hip/hip_ext.h>
 
-#include <map>
 #include <random>
-#include <string>
 #include <vector>
 
-#include "check.h"
+#include "books.h"
 
 template <int N> __global__ void scale_1000us(float *) {}
 __global__ void sum_2000us() {}
 __device__ char table[4096];
 
 enum { ROOM = 1 << 16 };
-using Books = std::map<std::string, size_t>;
-static Books books, *open_books = &books;
 static std::mt19937 generator;
 
 static size_t below(size_t limit) { return generator() % limit; }
-static void note(const std::string &what, size_t amount = 1) { (*open_books)[what] += amount; }
-
-#define CALL(function, ...) \
-  do { \
-    OK(function(__VA_ARGS__)); \
-    books["call " #function]++; \
-  } while (0)
-
-static void sized(const std::string &what, size_t bytes) {
-  note("count " + what);
-  note("bytes " + what, bytes);
-}
 
 struct Gpu {
   char *first, *second;
@@ -173,7 +157,5 @@ int main(int, char **arguments) {
     CALL(hipSetDevice, device);
     CALL(hipDeviceSynchronize);
   }
-  for (auto &entry : books)
-    printf("%s\"%s\": %zu", &entry == &*books.begin() ? "{" : ", ", entry.first.c_str(), entry.second);
-  puts("}");
+  print_books();
 }

@@ -1,7 +1,10 @@
 // scenarios NAME runs one, and prints what the program can see.
 #include <dlfcn.h>
+#include <errno.h>
+#include <hip/hip_ext.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <thread>
@@ -13,7 +16,8 @@ __global__ void short_kernel() {}
 __global__ void long_20000us() {}
 
 static void launch(hipStream_t stream = nullptr) {
-  OK(hipLaunchKernel((void *)short_kernel, 1, 64, nullptr, 0, stream));
+  void *no_arguments[1];
+  OK(hipLaunchKernel((void *)short_kernel, 1, 64, no_arguments, 0, stream));
 }
 
 static void show(hipError_t status) {
@@ -105,15 +109,89 @@ static void built_graph() {
   }
 }
 
-static void driver_style_copy() {
-  int version;
-  hip_Memcpy2D copy = {};
-  OK(hipRuntimeGetVersion(&version));
-  OK(hipMalloc(&copy.srcDevice, 64));
-  OK(hipMalloc(&copy.dstDevice, 64));
-  copy.srcMemoryType = copy.dstMemoryType = hipMemoryType(version < 60000000 ? 1 : 2);
-  copy.srcPitch = copy.dstPitch = copy.WidthInBytes = copy.Height = 8;
-  OK(hipMemcpyParam2D(&copy));
+static void keeps_errno() {
+  static char bytes[64];
+  void *memory;
+  launch(); // the runtime's own start changes it
+  OK(hipMalloc(&memory, 64));
+  OK(hipMemcpy(memory, bytes, 64, hipMemcpyDefault));
+  errno = EDOM;
+  launch();
+  OK(hipMemsetAsync(memory, 0, 64, nullptr));
+  OK(hipDeviceSynchronize());
+  OK(hipFree(memory));
+  printf("%d\n", errno);
+}
+
+static void switches_devices() {
+  void *memory;
+  hipCtx_t first;
+  OK(hipMalloc(&memory, 1));
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+  OK(hipCtxGetCurrent(&first));
+  OK(hipSetDevice(1));
+  OK(hipMalloc(&memory, 20));
+  OK(hipCtxSetCurrent(first));
+  OK(hipMalloc(&memory, 300));
+}
+
+static void launches_in_other_ways() {
+  OK(hipExtLaunchKernel((void *)short_kernel, 3, 64, nullptr, 0, nullptr, nullptr, nullptr, 0));
+  OK(hipConfigureCall(5, 128));
+  OK(hipLaunchByPtr((void *)short_kernel));
+}
+
+// During a capture of the strictest kind, timed kernels end and another thread launches more.
+static void captures_beside_work() {
+  hipStream_t capturing, working;
+  hipGraph_t graph;
+  size_t nodes;
+  OK(hipStreamCreateWithFlags(&capturing, hipStreamNonBlocking));
+  OK(hipStreamCreateWithFlags(&working, hipStreamNonBlocking));
+  launch(capturing);
+  OK(hipStreamBeginCapture(capturing, hipStreamCaptureModeGlobal));
+  launch(capturing);
+  std::thread([working] {
+    for (int i = 0; i < 600; i++) launch(working);
+  }).join();
+  launch(capturing);
+  show(hipStreamEndCapture(capturing, &graph));
+  OK(hipGraphGetNodes(graph, nullptr, &nodes));
+  printf("%zu nodes\n", nodes);
+  OK(hipDeviceSynchronize());
+}
+
+static void destroys_busy_streams() {
+  for (int i = 0; i < 3; i++) {
+    hipStream_t stream;
+    OK(hipStreamCreate(&stream));
+    long_20000us<<<1, 64, 0, stream>>>();
+    OK(hipStreamDestroy(stream));
+  }
+  OK(hipDeviceSynchronize());
+}
+
+// The runtime does not survive a fork, so only a child made before its start uses it.
+static void forks() {
+  if (!fork()) launch(), exit(hipDeviceSynchronize());
+  wait(nullptr);
+  for (int i = 0; i < 3; i++) long_20000us<<<1, 64>>>();
+  if (!fork()) execlp("true", "true", nullptr), abort();
+  wait(nullptr);
+  OK(hipDeviceSynchronize());
+}
+
+extern "C" __attribute__((weak)) hipError_t hipLaunchKernelExC(const void *, const void *, void **);
+
+static void lacks_a_function() {
+  launch();
+  printf("%d\n", hipLaunchKernelExC ? hipLaunchKernelExC(nullptr, nullptr, nullptr) : hipErrorNotSupported);
+}
+
+static void counts_devices() {
+  int count = 0;
+  show(hipGetDeviceCount(&count));
+  printf("%d\n", count);
 }
 
 // It ends in the given way while kernels are still queued.
@@ -132,6 +210,13 @@ int main(int, char **arguments) {
   if (!strcmp(name, "pooled")) pooled();
   if (!strcmp(name, "wasteful")) wasteful();
   if (!strcmp(name, "built_graph")) built_graph();
-  if (!strcmp(name, "driver_style_copy")) driver_style_copy();
+  if (!strcmp(name, "keeps_errno")) keeps_errno();
+  if (!strcmp(name, "switches_devices")) switches_devices();
+  if (!strcmp(name, "captures_beside_work")) captures_beside_work();
+  if (!strcmp(name, "destroys_busy_streams")) destroys_busy_streams();
+  if (!strcmp(name, "forks")) forks();
+  if (!strcmp(name, "lacks_a_function")) lacks_a_function();
+  if (!strcmp(name, "counts_devices")) counts_devices();
+  if (!strcmp(name, "launches_in_other_ways")) launches_in_other_ways();
   if (!strcmp(name, "ending")) ending(arguments[2]);
 }

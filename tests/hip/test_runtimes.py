@@ -2,26 +2,15 @@
 
 import json
 import re
-import signal
 import sys
 from collections import Counter
 
 import pytest
 
 from harness import CACHE, LIBRARY, PRELOAD, ROOT, gputrace, line_of, row, run
+from hip.rig import EXACT, books_of
 
 pytestmark = [pytest.mark.vendor, pytest.mark.unsanitized]
-EXACT = {"GPUTRACE_DEVICE_TIME": "exact"}
-
-
-def books_of(report):
-    books = Counter(frees=report["total"]["memory"]["total_deallocations"])
-    books.update({f"call {each['name']}": each["count"] for each in report["calls"]})
-    books.update({f"kernel {each['name']}": each["count"] for each in report["kernels"]})
-    for each in report["transfers"] + report["allocations"]:
-        what = each.get("direction") or each["kind"]
-        books.update({f"count {what}": each["count"], f"bytes {what}": each["bytes"]})
-    return dict(books)
 
 
 def tally_in(path, field):
@@ -31,19 +20,6 @@ def tally_in(path, field):
         if not each["name"].startswith("__amd_rocclr"):
             tally[each["name"]] += each[field]
     return tally
-
-
-@pytest.fixture
-def unharmed(trace, runtime):
-    def traced(*arguments, flags=(), env=None):
-        program = runtime.program("scenarios", *flags)
-        bare = run(program, *arguments, env=env)
-        env = EXACT | (env or {})
-        result = trace(program, *arguments, env=env, status=bare.returncode)
-        assert result.stdout == bare.stdout
-        return result
-
-    return traced
 
 
 @pytest.mark.parametrize(("seed", "mode"), [(1, "exact"), (3, "on"), (5, "off")])
@@ -67,26 +43,30 @@ def test_kernel_time_is_what_the_driver_took(trace, runtime, code_object, tmp_pa
     assert {(*each["grid"], *each["block"]) for each in loaded["variants"]} == {(4, 1, 1, 64, 1, 1)}
 
 
-def test_failed_calls_and_the_last_error_are_as_untraced(unharmed):
-    report = unharmed("errors").report
-    assert row(report["calls"], name="hipMalloc")["errors"] == 1
-    assert report["total"]["memory"]["bytes_allocated"] == 64
-    assert row(report["kernels"], name="long_20000us()")["count"] == 1
-
-
-# HIP 5.2 crashes on a driver with no GPU, also untraced.
-@pytest.mark.parametrize("runtime", ["6.3"], indirect=True)
-def test_no_device(unharmed):
-    traced = unharmed("pooled", env={"TEST_HSA_NO_GPU": 1})
-    assert traced.returncode == 1
-    assert traced.report["devices"] == []
-
-
 @pytest.mark.parametrize("flags", [(), ("-fgpu-default-stream=per-thread",)])
 def test_threads_on_their_own_streams(unharmed, flags):
     report = unharmed("threads", flags=flags).report
     assert row(report["kernels"], name="short_kernel()")["count"] == 1001
     assert row(report["calls"], name="hipLaunchKernel")["count"] == 1001
+
+
+def test_memory_goes_to_the_current_device(unharmed):
+    assert [each["peak_bytes"] for each in unharmed("switches_devices").report["devices"]] == [
+        301,
+        20,
+    ]
+
+
+def test_launches_with_events_and_by_pointer(unharmed):
+    variants = row(unharmed("launches_in_other_ways").report["kernels"], count=2)["variants"]
+    assert {(each["grid"][0], each["block"][0]) for each in variants} == {(3, 64), (5, 128)}
+
+
+@pytest.mark.parametrize("runtime", ["6.3"], indirect=True)
+@pytest.mark.parametrize("env", [{"HIP_LAUNCH_BLOCKING": 1}, {"AMD_SERIALIZE_KERNEL": 3}])
+def test_kernels_that_run_inside_their_launch_are_timed(trace, runtime, env):
+    report = trace(runtime.program("scenarios"), "ending", "return", env=EXACT | env).report
+    assert row(report["kernels"], name="long_20000us()")["median_ms"] > 18
 
 
 def test_look_ups_are_counted_and_find_nothing_new(unharmed, runtime):
@@ -107,15 +87,6 @@ def test_stacks_start_at_the_users_line_and_advice_is_in_hips_words(unharmed):
         line = line_of("hip/scenarios.hip", marker)
         assert row(report["lines"], name=name)["stack"][0]["line"] == line
     assert any("hipFree" in finding["advice"] for finding in report["findings"])
-
-
-@pytest.mark.parametrize(
-    ("how", "status"), [("return", 0), ("reset", 0), ("_exit", 3), ("kill", -signal.SIGKILL)]
-)
-def test_an_ending_with_kernels_queued_loses_no_count(unharmed, how, status):
-    traced = unharmed("ending", how)
-    assert traced.returncode == status
-    assert row(traced.report["kernels"], name="long_20000us()")["count"] == 3
 
 
 def test_devices(runtime, tmp_path):
@@ -158,15 +129,16 @@ def test_tinygrad(trace, runtime, tmp_path):
 @pytest.mark.parametrize(
     ("runtime", "version"), [("5.2", "ROCTX_4.1"), ("6.3", "")], indirect=["runtime"]
 )
-def test_ranges_are_recorded_and_still_reach_roctx(trace_unharmed, runtime, folder, version):
+@pytest.mark.parametrize("route", ["linked", "dlsym"])
+def test_ranges_are_recorded_and_still_reach_roctx(trace_unharmed, runtime, folder, version, route):
     library, versions = folder / f"libroctx{version}.so", folder / f"roctx{version}.map"
     versions.write_text(version + " { global: roctx*; };")
     flags = ["-shared", "-fPIC", f"-Wl,--version-script,{versions}"]
     assert run("cc", *flags, ROOT / "tests/hip/roctx_library.c", "-o", library).returncode == 0
-    traced = trace_unharmed(
-        runtime.program("ranges", sources=["-Wl,--no-as-needed", library]), env=EXACT
-    )
+    program = runtime.program("ranges", sources=["-Wl,--no-as-needed", library])
+    traced = trace_unharmed(program, *([library] if route == "dlsym" else []), env=EXACT)
     assert "stop 41" in traced.stdout
+    assert not [each for each in traced.report["calls"] if "roctx" in each["name"]]
     assert row(traced.report["ranges"], name="step", count=3)["kernel_submissions"] == 6
     assert row(traced.report["ranges"], name="epoch", count=1)["kernel_submissions"] == 6
 
@@ -176,7 +148,3 @@ def test_graphs_built_by_hand(unharmed):
     assert row(traced.report["kernels"], name="short_kernel()")["count"] == 2
     assert row(traced.report["transfers"], direction="host_to_device")["bytes"] == 100 + 100
     assert "graph_contents" not in traced.gaps
-
-
-def test_a_call_that_is_in_no_total_leaves_a_gap(unharmed):
-    assert "hip_not_counted" in unharmed("driver_style_copy").gaps

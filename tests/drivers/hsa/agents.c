@@ -1,6 +1,7 @@
 // The system and its agents: 1 is the CPU, and 2 and 3 are GPUs.
 #include "tests/drivers/hsa/driver.h"
 
+#include <hsa/hsa_ext_image.h>
 #include <hsa/hsa_ven_amd_loader.h>
 
 // Newer than Debian 12's headers.
@@ -32,7 +33,7 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t which, void *value) {
     U64(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, 1000000000);
     BOOL(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, 0);
     BOOL(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, 0);
-    BOOL(HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, 0);
+    BOOL(HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, 1);
   default: UNKNOWN(which);
   }
 }
@@ -81,7 +82,16 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t which, void 
   case HSA_AGENT_INFO_CACHE_SIZE:
     for (int i = 0; i < 4; i++) ((uint32_t *)value)[i] = 16384;
     return HSA_STATUS_SUCCESS;
-  case HSA_AGENT_INFO_EXTENSIONS: memset(value, 0, 128); return HSA_STATUS_SUCCESS;
+  case HSA_AGENT_INFO_EXTENSIONS:
+    *(uint8_t *)memset(value, 0, 128) = getenv("TEST_HSA_IMAGES") ? 1 << HSA_EXTENSION_IMAGES : 0;
+    return HSA_STATUS_SUCCESS;
+  case HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS: ((uint32_t *)value)[2] = 16384; // falls through
+  case HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS:
+  case HSA_EXT_AGENT_INFO_IMAGE_2DA_MAX_ELEMENTS: ((uint32_t *)value)[1] = 16384; // falls through
+  case HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS ... HSA_EXT_AGENT_INFO_IMAGE_1DB_MAX_ELEMENTS:
+  case HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS ... HSA_EXT_AGENT_INFO_MAX_SAMPLER_HANDLERS:
+    *(uint32_t *)value = 16384;
+    return HSA_STATUS_SUCCESS;
   case HSA_AMD_AGENT_INFO_HDP_FLUSH:
     ((void **)value)[0] = hdp;
     ((void **)value)[1] = hdp + 1;

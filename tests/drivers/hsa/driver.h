@@ -1,7 +1,8 @@
 // A libhsa-runtime64.so.1 on which AMD's real HIP runtime works: two gfx900 devices in the host's
-// memory. Kernels compute nothing. One with _250us in its name takes 250 us, and the others none.
-// At exit it writes each kernel's count and time, as JSON, to the file that TEST_HSA_TALLY names.
-// With TEST_HSA_NO_GPU set it has no GPU.
+// memory. Kernels compute nothing. One with _250us in its name takes 250 us, or that for each block
+// if _per_block follows, and the others take none. At exit it writes each kernel's count and time,
+// as JSON, to the file that TEST_HSA_TALLY names. With TEST_HSA_NO_GPU set it has no GPU, and with
+// TEST_HSA_IMAGES its GPUs have images, for which the runtime takes longer to start.
 #pragma once
 
 #include <hsa/amd_hsa_signal.h>
@@ -43,4 +44,4 @@ void signal_finish(hsa_signal_t signal, uint64_t start, uint64_t end);
 
 void kernel_add(uint64_t object, const char *name);
 // Counts one run, and returns how many nanoseconds it takes.
-uint64_t kernel_run(uint64_t object);
+uint64_t kernel_run(const hsa_kernel_dispatch_packet_t *packet);

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 static struct kernel {
-  uint64_t object, ns, runs;
+  uint64_t object, ns, runs, total_ns;
   char *name;
   struct kernel *next;
 } * kernels;
@@ -21,19 +21,22 @@ static uint64_t ns_in(const char *name) {
 void kernel_add(uint64_t object, const char *name) {
   struct kernel *kernel = malloc(sizeof *kernel);
   pthread_mutex_lock(&lock);
-  *kernel = (struct kernel){object, ns_in(name), 0, strndup(name, strcspn(name, ".")), kernels};
+  *kernel = (struct kernel){object, ns_in(name), 0, 0, strndup(name, strcspn(name, ".")), kernels};
   kernels = kernel;
   pthread_mutex_unlock(&lock);
 }
 
-uint64_t kernel_run(uint64_t object) {
+uint64_t kernel_run(const hsa_kernel_dispatch_packet_t *packet) {
   pthread_mutex_lock(&lock);
   struct kernel *kernel = kernels;
-  while (kernel && kernel->object != object) kernel = kernel->next;
+  while (kernel && kernel->object != packet->kernel_object) kernel = kernel->next;
   if (!kernel) abort();
+  uint64_t blocks = packet->grid_size_x / packet->workgroup_size_x;
+  uint64_t ns = kernel->ns * (strstr(kernel->name, "_per_block") ? blocks : 1);
   kernel->runs++;
+  kernel->total_ns += ns;
   pthread_mutex_unlock(&lock);
-  return kernel->ns;
+  return ns;
 }
 
 __attribute__((destructor)) static void write_tally(void) {
@@ -44,7 +47,7 @@ __attribute__((destructor)) static void write_tally(void) {
   for (const struct kernel *each = kernels; each; each = each->next) {
     if (!each->runs) continue;
     fprintf(file, "%s{\"name\": \"%s\", \"count\": %lu, \"time_ms\": %f}", separator, each->name,
-            each->runs, (double)(each->runs * each->ns) / 1e6);
+            each->runs, (double)each->total_ns / 1e6);
     separator = ", ";
   }
   fputs("]\n", file);

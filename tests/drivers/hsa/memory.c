@@ -42,7 +42,8 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent, hsa_amd_memor
 
 hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t p, size_t n, uint32_t visit,
                                           void **r) {
-  return posix_memalign(r, 4096, n) ? HSA_STATUS_ERROR_OUT_OF_RESOURCES : HSA_STATUS_SUCCESS;
+  return n > 8ULL << 30 || posix_memalign(r, 4096, n) ? HSA_STATUS_ERROR_OUT_OF_RESOURCES
+                                                      : HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_amd_memory_pool_free(void *p) {

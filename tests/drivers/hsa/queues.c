@@ -37,7 +37,7 @@ static void *process(void *data) {
     }
     uint64_t start = later(end, queue->written_at[slot]);
     if (type == HSA_PACKET_TYPE_BARRIER_AND) start = await_barrier((void *)packet, start);
-    end = start + (type == HSA_PACKET_TYPE_KERNEL_DISPATCH ? kernel_run(packet->kernel_object) : 0);
+    end = start + (type == HSA_PACKET_TYPE_KERNEL_DISPATCH ? kernel_run(packet) : 0);
     while (now() < end) usleep(20);
     hsa_signal_t done = packet->completion_signal;
     packet->header = HSA_PACKET_TYPE_INVALID;
