@@ -22,6 +22,8 @@ static struct stream_transfer describe(bool asynchronous, struct copy_end to, st
   if (!bytes) return (struct stream_transfer){0};
   struct location target = locate(to), source = locate(from);
   struct stream_transfer copy = stream_copy(target, source, bytes, asynchronous);
+  if (!asynchronous && copy.kind == WORK_DEVICE_TO_DEVICE && hip_version() < HIP_5_6)
+    copy.transfer.blocking = true;
   copy.transfer.written.key = to.key;
   if (is_one_run && target.on_device && source.readable)
     copy.transfer.host_data = copy.transfer.uploaded_data = (void *)from.key.value;
@@ -102,4 +104,19 @@ struct stream_transfer hip_driver_copy_3d(bool asynchronous, const void *copy) {
   if (!copy) return (struct stream_transfer){0};
   return hip_version() < HIP_6 ? DRIVER_COPY(narrow, narrow->depth)
                                : DRIVER_COPY(wide, wide->depth);
+}
+
+// Unlike CUDA's, a synchronous fill waits for the device, unless it starts a device's allocation.
+static bool fill_blocks(struct memory_key start) {
+  struct memory memory;
+  if (hip_version() < HIP_5_4) return true;
+  return allocation_find(&hip_api, start, &memory) &&
+         (memory.kind != MEMORY_DEVICE || memory.key.value != start.value);
+}
+
+struct stream_transfer hip_fill(bool asynchronous, const void *to, size_t bytes) {
+  struct memory_key start = address_key((uintptr_t)to);
+  return (struct stream_transfer){
+      WORK_FILL,
+      {.bytes = bytes, .blocking = !asynchronous && fill_blocks(start), .written.key = start}};
 }

@@ -37,7 +37,4 @@ struct stream_transfer hip_batched_copy_3d(const struct hip_batched_copy_3d *cop
 struct stream_transfer hip_driver_copy_2d(bool asynchronous, const struct hip_driver_copy_2d *copy);
 struct stream_transfer hip_driver_copy_3d(bool asynchronous, const void *copy);
 
-static inline struct stream_transfer hip_fill(const void *to, size_t bytes) {
-  return (struct stream_transfer){WORK_FILL,
-                                  {.bytes = bytes, .written.key = address_key((uintptr_t)to)}};
-}
+struct stream_transfer hip_fill(bool asynchronous, const void *to, size_t bytes);

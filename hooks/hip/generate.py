@@ -56,11 +56,9 @@ LAST_ERROR = re.compile(r"hip(Get|ExtGet|PeekAt)LastError")
 CHANGES_DEVICE = re.compile(
     r"hip(SetDevice|SetValidDevices|Ctx(Create|Destroy|(Set|Push|Pop)Current))"
 )
-# Which copies and fills hold their caller depends on the version, the memory and even the offset.
-# A graph's first nodes run while the call still submits the rest.
-MAY_RUN_IN_CALL = re.compile(
-    r"hip(Drv)?Mem(cpy|set)(?!\w*Async)\w*|\w*Memcpy\w*(2D|3D|A)\w*Async|hipGraphLaunch"
-)
+# Which of these copies hold their caller depends on the version and the memory. A graph's first
+# nodes run while the call still submits the rest.
+MAY_RUN_IN_CALL = re.compile(r"hip(Drv)?Memcpy((?!\w*Async)|\w*(2D|3D|toA|Ato))\w*|hipGraphLaunch")
 # Each of these must have a handler.
 CHANGES_TOTALS = re.compile(
     r"hip(Drv)?(Malloc|Memcpy|Memset|MemCreate|MemPrefetch|\w*Array(3D)?Create|(Module)?Launch"

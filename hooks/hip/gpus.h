@@ -33,10 +33,16 @@ struct hip_gpu *hip_gpu_of(const struct call *call, void *stream);
 // Negative if it is not known.
 int hip_ordinal_of(void *stream);
 
-// Such as 60342134 for 6.3. Some structures and enumerations changed with it.
+// Such as 60342134 for 6.3. Some structures, enumerations and waits changed with it.
 int hip_version(void);
 
-enum { HIP_5_3 = 50300000, HIP_6 = 60000000, HIP_7 = 70000000 };
+enum {
+  HIP_5_3 = 50300000,
+  HIP_5_4 = 50400000,
+  HIP_5_6 = 50600000,
+  HIP_6 = 60000000,
+  HIP_7 = 70000000
+};
 
 static inline struct work *hip_transfer_row(struct hip_gpu *gpu, enum work_kind kind) {
   return transfer_row(&gpu->transfers, &hip_api, gpu->device, kind);

@@ -99,7 +99,7 @@ struct graph_node hip_transfer_node(const struct call *call, struct stream_trans
 
 struct graph_node hip_fill_node(const struct call *call, const struct hip_fill_node *fill) {
   return hip_transfer_node(
-      call, hip_fill(fill->to, fill->width * (fill->height ?: 1) * fill->element_bytes));
+      call, hip_fill(true, fill->to, fill->width * (fill->height ?: 1) * fill->element_bytes));
 }
 
 static struct graph_node read_node(const struct call *call, void *node) {

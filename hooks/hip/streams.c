@@ -1,10 +1,11 @@
 // Streams, events, waits, and the commands that are neither kernel nor transfer.
 #include "hooks/hip/streams.h"
 
+#include "preload/clock.h"
 #include "preload/record/handle_cache.h"
 #include "preload/record/objects.h"
 
-enum { CAPTURE_MODE_RELAXED = 2 };
+enum { CAPTURE_MODE_RELAXED = 2, LEAST_SET_UP_MS = 2 };
 
 static int is_capturing(void *stream, bool *capturing) {
   int state = 0, status = stream == LEGACY_STREAM ? 0 : HIP(hipStreamIsCapturing, stream, &state);
@@ -43,8 +44,25 @@ static int event_create(void *context, void **event) {
   return status;
 }
 
+// The runtime sets a stream up for its first command, which can take a good part of a second. If
+// our event comes first, that time still belongs to the program's call, and not to its own code.
+static int record_ahead_of(struct call *call, void *event, void *stream) {
+  call_start(call);
+  int status = HIP(hipEventRecord, event, stream);
+  uint64_t now = ticks_now();
+  if (call->row) __atomic_store_n(&call->thread->record->call, 0, __ATOMIC_RELAXED);
+  if (call->row && now > call->start + ticks_in_ms(LEAST_SET_UP_MS)) {
+    call->row->ticks += now - call->start;
+    call->thread->record->call_ticks += now - call->start;
+  }
+  return status;
+}
+
 static int event_record(void *event, void *stream) {
-  return HIP(hipEventRecord, event, stream == LEGACY_STREAM ? NULL : stream);
+  if (stream == LEGACY_STREAM) stream = NULL;
+  struct call *call = call_context.outermost;
+  bool is_ahead = call_api(call) == &hip_api && !call->ticks;
+  return is_ahead ? record_ahead_of(call, event, stream) : HIP(hipEventRecord, event, stream);
 }
 
 static int event_elapsed(float *milliseconds, void *from, void *to) {

@@ -126,76 +126,78 @@ int on_hipMemcpyBatchAsync(struct call *call, void **to, void **from, const size
 }
 
 int on_hipMemset(struct call *call, void *to, int value, size_t bytes) {
-  return TRANSFER(NULL, hip_fill(to, bytes), forward_hipMemset(call, to, value, bytes));
+  return TRANSFER(NULL, hip_fill(false, to, bytes), forward_hipMemset(call, to, value, bytes));
 }
 
 int on_hipMemsetAsync(struct call *call, void *to, int value, size_t bytes, void *stream) {
-  return TRANSFER(stream, hip_fill(to, bytes),
+  return TRANSFER(stream, hip_fill(true, to, bytes),
                   forward_hipMemsetAsync(call, to, value, bytes, stream));
 }
 
 int on_hipMemsetD16(struct call *call, void *to, int value, size_t count) {
-  return TRANSFER(NULL, hip_fill(to, 2 * count), forward_hipMemsetD16(call, to, value, count));
+  return TRANSFER(NULL, hip_fill(false, to, 2 * count),
+                  forward_hipMemsetD16(call, to, value, count));
 }
 
 int on_hipMemsetD16Async(struct call *call, void *to, int value, size_t count, void *stream) {
-  return TRANSFER(stream, hip_fill(to, 2 * count),
+  return TRANSFER(stream, hip_fill(true, to, 2 * count),
                   forward_hipMemsetD16Async(call, to, value, count, stream));
 }
 
 int on_hipMemsetD32(struct call *call, void *to, int value, size_t count) {
-  return TRANSFER(NULL, hip_fill(to, 4 * count), forward_hipMemsetD32(call, to, value, count));
+  return TRANSFER(NULL, hip_fill(false, to, 4 * count),
+                  forward_hipMemsetD32(call, to, value, count));
 }
 
 int on_hipMemsetD32Async(struct call *call, void *to, int value, size_t count, void *stream) {
-  return TRANSFER(stream, hip_fill(to, 4 * count),
+  return TRANSFER(stream, hip_fill(true, to, 4 * count),
                   forward_hipMemsetD32Async(call, to, value, count, stream));
 }
 
 int on_hipMemset2D(struct call *call, void *to, size_t pitch, int value, size_t width,
                    size_t height) {
-  return TRANSFER(NULL, hip_fill(to, width * height),
+  return TRANSFER(NULL, hip_fill(false, to, width * height),
                   forward_hipMemset2D(call, to, pitch, value, width, height));
 }
 
 int on_hipMemset2DAsync(struct call *call, void *to, size_t pitch, int value, size_t width,
                         size_t height, void *stream) {
-  return TRANSFER(stream, hip_fill(to, width * height),
+  return TRANSFER(stream, hip_fill(true, to, width * height),
                   forward_hipMemset2DAsync(call, to, pitch, value, width, height, stream));
 }
 
 int on_hipMemsetD2D16(struct call *call, void *to, size_t pitch, int value, size_t width,
                       size_t height) {
-  return TRANSFER(NULL, hip_fill(to, 2 * width * height),
+  return TRANSFER(NULL, hip_fill(false, to, 2 * width * height),
                   forward_hipMemsetD2D16(call, to, pitch, value, width, height));
 }
 
 int on_hipMemsetD2D16Async(struct call *call, void *to, size_t pitch, int value, size_t width,
                            size_t height, void *stream) {
-  return TRANSFER(stream, hip_fill(to, 2 * width * height),
+  return TRANSFER(stream, hip_fill(true, to, 2 * width * height),
                   forward_hipMemsetD2D16Async(call, to, pitch, value, width, height, stream));
 }
 
 int on_hipMemsetD2D32(struct call *call, void *to, size_t pitch, int value, size_t width,
                       size_t height) {
-  return TRANSFER(NULL, hip_fill(to, 4 * width * height),
+  return TRANSFER(NULL, hip_fill(false, to, 4 * width * height),
                   forward_hipMemsetD2D32(call, to, pitch, value, width, height));
 }
 
 int on_hipMemsetD2D32Async(struct call *call, void *to, size_t pitch, int value, size_t width,
                            size_t height, void *stream) {
-  return TRANSFER(stream, hip_fill(to, 4 * width * height),
+  return TRANSFER(stream, hip_fill(true, to, 4 * width * height),
                   forward_hipMemsetD2D32Async(call, to, pitch, value, width, height, stream));
 }
 
 int on_hipMemset3D(struct call *call, struct hip_pitched to, int value, struct hip_extent extent) {
-  return TRANSFER(NULL, hip_fill(to.address, extent.width * extent.height * extent.depth),
+  return TRANSFER(NULL, hip_fill(false, to.address, extent.width * extent.height * extent.depth),
                   forward_hipMemset3D(call, to, value, extent));
 }
 
 int on_hipMemset3DAsync(struct call *call, struct hip_pitched to, int value,
                         struct hip_extent extent, void *stream) {
-  return TRANSFER(stream, hip_fill(to.address, extent.width * extent.height * extent.depth),
+  return TRANSFER(stream, hip_fill(true, to.address, extent.width * extent.height * extent.depth),
                   forward_hipMemset3DAsync(call, to, value, extent, stream));
 }
 

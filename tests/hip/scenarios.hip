@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <thread>
 #include <vector>
 
@@ -14,6 +15,7 @@
 
 __global__ void short_kernel() {}
 __global__ void long_20000us() {}
+__global__ void longest_400000us() {}
 
 static void launch(hipStream_t stream = nullptr) {
   void *no_arguments[1];
@@ -141,6 +143,19 @@ static void launches_in_other_ways() {
   OK(hipLaunchByPtr((void *)short_kernel));
 }
 
+// Prints the milliseconds that its first launch took.
+static void starts_and_fills() {
+  char *memory;
+  OK(hipMalloc(&memory, 64));
+  auto start = std::chrono::steady_clock::now();
+  launch();
+  std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
+  printf("%f\n", took.count());
+  OK(hipMemset(memory + 8, 0, 8));
+  longest_400000us<<<1, 64>>>();
+  OK(hipMemset(memory + 8, 0, 8)); // behind a kernel
+}
+
 // During a capture of the strictest kind, timed kernels end and another thread launches more.
 static void captures_beside_work() {
   hipStream_t capturing, working;
@@ -218,5 +233,6 @@ int main(int, char **arguments) {
   if (!strcmp(name, "lacks_a_function")) lacks_a_function();
   if (!strcmp(name, "counts_devices")) counts_devices();
   if (!strcmp(name, "launches_in_other_ways")) launches_in_other_ways();
+  if (!strcmp(name, "starts_and_fills")) starts_and_fills();
   if (!strcmp(name, "ending")) ending(arguments[2]);
 }

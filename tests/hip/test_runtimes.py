@@ -57,6 +57,14 @@ def test_memory_goes_to_the_current_device(unharmed):
     ]
 
 
+def test_time_goes_to_the_call_that_started_a_stream_or_waited(trace, runtime):
+    traced = trace(runtime.program("scenarios"), "starts_and_fills", env=EXACT)
+    assert row(traced.report["calls"], name="hipLaunchKernel")["time_ms"] > float(traced.stdout) / 4
+    line = line_of("hip/scenarios.hip", "// behind a kernel")
+    (fill,) = (each for each in traced.report["lines"] if each["stack"][0]["line"] == line)
+    assert fill["waiting_ms"] > 100
+
+
 def test_launches_with_events_and_by_pointer(unharmed):
     variants = row(unharmed("launches_in_other_ways").report["kernels"], count=2)["variants"]
     assert {(each["grid"][0], each["block"][0]) for each in variants} == {(3, 64), (5, 128)}
