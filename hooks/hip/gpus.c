@@ -11,7 +11,7 @@ enum { GPU_LIMIT = 64 };
 
 static PER_PROCESS struct hip_gpu gpus[GPU_LIMIT], unknown_gpu;
 static PER_PROCESS atomic_bool is_described[GPU_LIMIT];
-static PER_PROCESS atomic_int gpu_count;
+static PER_PROCESS struct hip_gpu *_Atomic only_gpu; // if the process has no other
 
 PER_THREAD int hip_known_device;
 
@@ -41,11 +41,11 @@ static void describe(void *data) {
   struct device *device = device_add(&hip_api, ordinal, &description);
   host_gpus_record(&hip_api, count, NULL);
   hip_streams.state->launches_block = launches_block();
-  gpu_count = count;
   lock_take(&lock);
   if (!is_described[ordinal]) gpus[ordinal] = (struct hip_gpu){ordinal, .device = device};
   is_described[ordinal] = true;
   lock_drop(&lock);
+  if (count == 1) only_gpu = gpus;
 }
 
 struct hip_gpu *hip_gpu_at(int ordinal) {
@@ -61,19 +61,20 @@ static bool is_default(const void *stream) {
 int hip_ordinal_of(void *stream) {
   static int (*_Atomic device_of)(void *);
   int ordinal = 0;
-  if (gpu_count == 1) return 0;
+  if (only_gpu) return 0;
   if (is_default(stream)) return HIP(hipGetDevice, &ordinal) ? -1 : ordinal;
   if (!device_of) device_of = look_up("hipGetStreamDeviceId");
   return device_of ? device_of(stream) : hip_ordinal_of(NULL);
 }
 
 struct hip_gpu *hip_gpu_of(const struct call *call, void *stream) {
-  if (gpu_count == 1) return hip_gpu_at(0);
+  struct hip_gpu *gpu = only_gpu;
+  if (gpu) return gpu;
   if (is_default(stream)) {
     if (UNLIKELY(!hip_known_device)) hip_known_device = hip_ordinal_of(NULL) + 1;
     return hip_gpu_at(hip_known_device - 1);
   }
-  struct hip_gpu *gpu = *handle_cache_slot(call->thread, stream, gpus);
+  gpu = *handle_cache_slot(call->thread, stream, gpus);
   if (LIKELY(gpu)) return gpu;
   gpu = hip_gpu_at(hip_ordinal_of(stream));
   if (gpu->device) *handle_cache_slot(call->thread, stream, gpus) = gpu;
