@@ -14,7 +14,8 @@ static inline void *hip_stream(const struct call *call, void *stream) {
 
 // In place of stream_command_end, which may ask the runtime about a capture even after a failure.
 static inline bool hip_command_end(struct stream_command *command, int status) {
-  command->runs_in_call |= command->timer && command->call->function->flags & HIP_MAY_RUN_IN_CALL;
+  if (UNLIKELY(command->timer) && command->call->function->flags & HIP_MAY_RUN_IN_CALL)
+    command->runs_in_call = true;
   if (LIKELY(!status)) return stream_command_end(command, status);
   if (command->timer) timer_discard(command->timer);
   return false;
