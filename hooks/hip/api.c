@@ -33,6 +33,13 @@ static bool would_count(const char *symbol) {
   return false;
 }
 
+static void note_not_counted(const char *symbol) {
+  gap_record("hip_not_counted",
+             "the program looked up %s, which gputrace does not know; what it allocates, moves or "
+             "launches is in no total",
+             symbol);
+}
+
 static size_t collect(void) { return timers_collect(&hip_streams); }
 
 const struct api hip_api = {
@@ -49,7 +56,7 @@ const struct api hip_api = {
     .outcome = outcome_of,
     .error_name = error_name_of,
     .would_count = would_count,
-    .missed = hip_not_counted,
+    .missed = note_not_counted,
     .collect = collect,
 };
 API_REGISTER(hip_api);
@@ -57,10 +64,6 @@ API_REGISTER(hip_api);
 int hip_missing(const char *symbol) {
   gap_record("hip_missing_function", "the program called %s, which its HIP runtime lacks", symbol);
   return HIP_NOT_SUPPORTED;
-}
-
-void hip_not_counted(const char *symbol) {
-  gap_record("hip_not_counted", "what %s allocates, moves or launches is in no total", symbol);
 }
 
 // A name can stand for a twin or for one of several versions, which only the address tells apart.
@@ -75,7 +78,7 @@ static int wrap_found(int status, const char *name, void **address) {
     *address = function_substitute(each, *address);
     return status;
   }
-  if (would_count(name)) hip_not_counted(name);
+  if (would_count(name)) note_not_counted(name);
   return status;
 }
 

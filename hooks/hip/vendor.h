@@ -211,5 +211,3 @@ extern PER_THREAD int hip_known_device;
 
 // What a wrapper returns if the process has no real function.
 int hip_missing(const char *symbol);
-// Records a gap for a function whose memory or commands are in no total.
-void hip_not_counted(const char *symbol);

@@ -160,7 +160,7 @@ static const struct dialect frameworks[] = {
 // The first entry whose prefix matches the function is used.
 static const struct dialect apis[] = {
     {RUNTIME_API(cuda)},
-    {RUNTIME_API(hip)},
+    {RUNTIME_API(hip), .release[OBJECT_PROGRAM] = "hipModuleUnload"},
     {.marks = "cu",
      .how =
          {

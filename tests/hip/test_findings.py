@@ -19,11 +19,11 @@ NAMES += ["pageable_copy", "stray_context"]
 
 @pytest.fixture
 def planted(trace, runtime, code_object):
-    def traced(name, *words, **options):
+    def traced(name, *words, launcher=(), **options):
         header = '-DAPI_HEADER="tests/findings/hip.h"'
         env = {"TEST_HIP_CODE": code_object} | (FAULTS[name].env if name in FAULTS else {})
         program = runtime.host_program("findings/planted.c", header)
-        return trace(program, name, *words, env=env, **options)
+        return trace(*launcher, program, name, *words, env=env, **options)
 
     return traced
 
@@ -35,6 +35,13 @@ def test_the_fault_is_named_on_its_line_and_its_twin_is_not(planted, name):
     assert {key: finding[key] for key in fault.says} == fault.says
     assert own_line(finding) == planted_line(f"fault: {fault.marker or name}")
     assert fault.rule not in rules_of(planted(name, "mended"))
+
+
+@pytest.mark.parametrize(("twin", "counts"), [("", [2]), ("mended", [])])
+def test_ranks_that_share_a_gpu(planted, twin, counts):
+    ranks = "sh", "-c", 'for rank in 0 1; do RANK=$rank WORLD_SIZE=2 "$0" "$@"; done'
+    findings = planted("shared_gpu", twin, launcher=ranks).report["findings"]
+    assert [each["count"] for each in findings if each["rule"] == "placement"] == counts
 
 
 def test_a_hang_names_the_kernel(planted):

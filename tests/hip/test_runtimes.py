@@ -127,11 +127,16 @@ def test_tinygrad(trace, runtime, tmp_path):
     env = {"PYTHONPATH": CACHE / "tinygrad", "HIP": 1, "XDG_CACHE_HOME": tmp_path}
     env["LD_PRELOAD"] = f"{PRELOAD} {runtime.driver}"
     env |= {"ROCM_PATH": runtime.library.parent.parent, "TEST_HSA_TALLY": tally}
-    traced = trace(sys.executable, ROOT / "tests/hip/tinygrad_program.py", env=env)
+    program = ROOT / "tests/hip/tinygrad_program.py"
+    traced = trace(sys.executable, program, env=env)
     assert traced.stdout == "32\n"
     counts = {each["name"]: each["count"] for each in traced.report["kernels"]}
     assert counts == tally_in(tally, "count")
     assert sum(counts.values()) >= 6
+    places = {
+        (frame["file"], frame["line"]) for each in traced.report["lines"] for frame in each["stack"]
+    }
+    assert (str(program), line_of("hip/tinygrad_program.py", "relu")) in places
 
 
 @pytest.mark.parametrize(

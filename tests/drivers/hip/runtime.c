@@ -1,5 +1,6 @@
 #include "tests/drivers/hip/runtime.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +21,7 @@ int hipRuntimeGetVersion(int *version) { return *version = 70100000, 0; }
 int hipGetDeviceCount(int *count) { return *count = atoi(getenv("TEST_HIP_GPUS") ?: "2"), 0; }
 
 int hipDeviceGetName(char *name, int room, int device) {
-  return strcpy(name, "Pretend Instinct"), 0;
+  return snprintf(name, room, "Pretend Instinct") >= room;
 }
 
 int hipGetDevice(int *device) { return *device = current_device, 0; }
