@@ -7,7 +7,7 @@ from harness import BUILD, run
 # Not the product under test, which may be a sanitized one.
 LIBRARY = BUILD / "lib/libgputrace.so"
 VENDOR_FUNCTION = re.compile(
-    r"(cl|cu|cuda|__cuda|cupti|ze|zex|ur|hip|nccl|roctx)[A-Z]\w*|P?MPI_\w+"
+    r"(cl|cu|cuda|__cuda|cupti|ze|zex|ur|hip|hiprtc|nccl|roctx)[A-Z]\w*|P?MPI_\w+"
     r"|_ZN(2at|3c10|5torch)\w+|_Z\d+hip[A-Z]\w+|InitializeInjectionNvtx\w+"
 )
 OTHER_EXPORTS = {
