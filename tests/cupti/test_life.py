@@ -201,6 +201,31 @@ def test_events_take_over_after_a_million_commands(trace, log):
     assert not result.gaps
 
 
+@pytest.mark.parametrize(
+    ("version", "before", "finalised"),
+    [(130001, "", True), (23, "", False), (130001, "stand_in().stand_in_stall()", False)],
+    ids=["idle", "too-old", "busy"],
+)
+def test_cupti_is_finalised_at_a_wait_once_events_have_taken_over(
+    trace, log, version, before, finalised
+):
+    """On a GPU, a CUPTI that is only disabled goes on slowing every graph."""
+    program = f"use_device(); launch('early', 300); wait()\n{before}\nlaunch('late_1000us'); wait()"
+    env = variables(
+        STAND_IN_CUPTI_LOG=log, STAND_IN_CUPTI_GOOD_RECORDS=100, STAND_IN_CUPTI_VERSION=version
+    )
+    result = trace(*script(program), env=env)
+    assert ("cuptiFinalize" in log.read_text()) == finalised
+    assert timed_kernels(result)["late_1000us"] == 1
+
+
+def test_a_verdict_that_timing_may_have_caused_says_so(trace):
+    program = "use_device(); launch('brief', 60000); wait()"
+    assert "--device-time sampled" in trace(*script(program), env=variables()).stderr
+    sampled = trace(*script(program), env=variables(GPUTRACE_DEVICE_TIME="sampled"))
+    assert "--device-time" not in sampled.stderr
+
+
 def test_events_take_over_when_records_lose_their_times(trace):
     program = "use_device(); launch('early', 300); wait(); launch('late_1000us', 3); wait()"
     result = trace(*script(program), env=variables(STAND_IN_CUPTI_GOOD_RECORDS=100))

@@ -14,6 +14,9 @@ enum {
   SEARCH_LIMIT = 64,     // threads that launch one kernel are reported out of order
 };
 
+// What CUPTI adds for each node of a graph, as measured on an H100. A launch costs a little more.
+enum { COST_NS = 1300 };
+
 struct entry {
   struct submission submission;
   uint64_t count, added_tick;
@@ -77,6 +80,7 @@ void expected_add(const struct submission *submission, uint64_t count) {
   if (queue && (queue->count < queue->capacity || make_room(queue)))
     *entry_at(queue, queue->count++) = (struct entry){*submission, count, ticks_now()};
   lock_drop(&lock);
+  counter_add(work->api, COUNTER_TIMING_NS, count * COST_NS);
   if (UNLIKELY(!budget_waived(count))) cuda_stream_state.profiled = false;
 }
 

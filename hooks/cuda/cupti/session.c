@@ -29,6 +29,10 @@ enum {
   LONG_TIMEOUT_MS = 5000,
   // CUPTI 13.0 takes ever more of these 3 MB buffers for graphs. This many last a million records.
   DEVICE_BUFFER_LIMIT = 32,
+  // Once events have taken over, so many flushes and waits may go by in the hope of an idle device.
+  FLUSHES_BEFORE_DISABLING = 20,
+  TRIES_TO_FINALISE = 100,
+  FINALISES_WITH_GRAPHS_SINCE = 24, // the API version of CUDA 12.6; older ones can crash
 };
 
 // CUPTI_ACTIVITY_KIND_KERNEL would run kernels one at a time.
@@ -48,6 +52,7 @@ static PER_PROCESS bool subscribed, enabled;
 static PER_PROCESS struct cupti cupti;
 static PER_PROCESS CUpti_SubscriberHandle subscriber;
 static PER_PROCESS size_t earlier_buffer_limit;
+static PER_PROCESS unsigned tries_to_finalise;
 static PER_PROCESS _Atomic int64_t next_wait_flush_ns;
 
 struct saved_state {
@@ -169,8 +174,15 @@ static void finish_at_exit(void) {
   subscribed = false;
 }
 
+static bool may_finalise_unasked(void) {
+  return enabled && !cuda_stream_state.profiled && cupti.version >= FINALISES_WITH_GRAPHS_SINCE &&
+         tries_to_finalise < TRIES_TO_FINALISE;
+}
+
 static void flush_and_wind_down(void) {
-  if (!cuda_stream_state.profiled) disable_kinds();
+  static PER_PROCESS unsigned late_flushes;
+  bool awaits_idle_device = may_finalise_unasked() && late_flushes++ < FLUSHES_BEFORE_DISABLING;
+  if (!cuda_stream_state.profiled && !awaits_idle_device) disable_kinds();
   buffers_flush();
   running = enabled || buffers_are_lent();
 }
@@ -263,8 +275,28 @@ static void flush_and_pay(void) {
       (next_wait_flush_ns > earliest ? next_wait_flush_ns : earliest) + cost * FLUSH_SHARE;
 }
 
+// Disabled, CUPTI still slows each graph that it has seen as much as before; only finalising ends
+// that. While it is enabled, a flush that returns every buffer shows that the device is idle.
+static void finalise_if_idle(void) {
+  if (!may_finalise_unasked()) return;
+  tries_to_finalise++;
+  buffers_flush();
+  if (buffers_are_lent() || cuda_stream_state.open_captures) return;
+  bool is_quiet = hand_over_begin(0);
+  if (is_quiet) buffers_flush();
+  if (is_quiet && !buffers_are_lent() && !cuda_stream_state.open_captures) {
+    running = false;
+    disable_kinds();
+    unsubscribe();
+    cupti.cuptiFinalize();
+  }
+  hand_over_end();
+}
+
 void cupti_after_wait(void) {
-  if (running && now_ns(CLOCK_MONOTONIC_COARSE) >= next_wait_flush_ns)
+  if (!running) return;
+  if (!cuda_stream_state.profiled) if_running(finalise_if_idle, SHORT_TIMEOUT_MS);
+  if (now_ns(CLOCK_MONOTONIC_COARSE) >= next_wait_flush_ns)
     if_running(flush_and_pay, SHORT_TIMEOUT_MS);
 }
 
