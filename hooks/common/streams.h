@@ -65,13 +65,29 @@ static inline struct stream_command stream_command_untimed(const struct stream_a
 
 void stream_command_draw(struct stream_command *command, const struct work *work, uint64_t bytes);
 
-// Last before the real call. For `work` and `bytes`, see budget_draw.
+// Last before the real call. For `work` and `bytes`, see budget_draw. It fills the command in field
+// by field, since copying a whole one just after its fields were stored stalls the processor.
+INLINED void stream_command_begin_at(struct stream_command *command, const struct stream_api *api,
+                                     struct call *call, void *stream, const struct work *work,
+                                     uint64_t bytes) {
+  stream_check_timers(api, stream);
+  command->api = api;
+  command->call = call;
+  command->stream = stream;
+  command->timer = NULL;
+  command->draw = (struct draw){0};
+  command->runs_in_call = false;
+  command->captured = stream_captures(api, call, stream);
+  command->profiled = atomic_load_explicit(&api->state->profiled, memory_order_acquire);
+  if (options.device_time && !command->captured && !command->profiled)
+    stream_command_draw(command, work, bytes);
+}
+
 static inline struct stream_command stream_command_begin(const struct stream_api *api,
                                                          struct call *call, void *stream,
                                                          const struct work *work, uint64_t bytes) {
-  struct stream_command command = stream_command_untimed(api, call, stream);
-  if (options.device_time && !command.captured && !command.profiled)
-    stream_command_draw(&command, work, bytes);
+  struct stream_command command;
+  stream_command_begin_at(&command, api, call, stream, work, bytes);
   return command;
 }
 

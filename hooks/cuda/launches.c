@@ -21,8 +21,8 @@ INLINED void launch_look_up(struct launch *launch, struct call *call, CUstream s
 
 INLINED void launch_begin(struct launch *launch, struct call *call, CUstream stream) {
   launch_look_up(launch, call, stream);
-  launch->command =
-      stream_command_begin(&cuda_streams, call, stream_of(call, stream), launch->work, 0);
+  stream_command_begin_at(&launch->command, &cuda_streams, call, stream_of(call, stream),
+                          launch->work, 0);
 }
 
 OUT_OF_LINE static void dependent_launch_begin(struct launch *launch, struct call *call,

@@ -16,17 +16,8 @@ static void launch_begin(struct launch *launch, struct call *call, void *stream)
   launch->gpu = hip_gpu_of(call, stream);
   struct work *known = *hip_kernel_slot(call->thread, launch->gpu, launch->handle);
   launch->work = known ? work_with_shape(call->thread, known, &launch->shape) : NULL;
-  // As stream_command_begin, but field by field: a copy of its result would stall the processor.
-  struct stream_command *command = &launch->command;
-  command->api = &hip_streams;
-  command->call = call;
-  command->stream = hip_stream(call, stream);
-  command->timer = NULL;
-  command->draw = (struct draw){0};
-  command->profiled = command->runs_in_call = false;
-  stream_check_timers(&hip_streams, command->stream);
-  command->captured = stream_captures(&hip_streams, call, command->stream);
-  if (options.device_time && !command->captured) stream_command_draw(command, launch->work, 0);
+  stream_command_begin_at(&launch->command, &hip_streams, call, hip_stream(call, stream),
+                          launch->work, 0);
 }
 
 static int launch_end(struct launch *launch, struct call *call, int status) {

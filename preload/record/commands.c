@@ -112,7 +112,10 @@ static void note_order(struct call *call, const struct transfer *transfer, profi
   enum work_kind kind = transfer->work->kind;
   if (kind == WORK_DEVICE_TO_HOST || kind == WORK_MAP) {
     after_wait_read(call);
-    if (transfer->blocking) after_wait_open(call, site, waiting);
+    if (transfer->blocking) {
+      call->thread->launches_since_wait = 0; // it has waited for them
+      after_wait_open(call, site, waiting);
+    }
   }
   if (transfer->bytes < ROUND_TRIP_LEAST_BYTES || !transfer->host_data) return;
   struct host_copy copy = {transfer->host_data, transfer->bytes, transfer->work->device, site,

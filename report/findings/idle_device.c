@@ -37,7 +37,7 @@ static struct idleness idleness_of(const struct report *report) {
                            0, larger(outside_ms, 0));
   double own_share = outside_ms > calls_ms ? 1 - calls_ms / outside_ms : 0;
   idle.own_code_ms = own_share * left_ms;
-  idle.api_ms = left_ms - idle.own_code_ms;
+  idle.api_ms = larger(left_ms - idle.own_code_ms - totals_timing_ms(&report->totals), 0);
   return idle;
 }
 
@@ -54,7 +54,7 @@ static int latest_first(const void *first, const void *second) {
 
 typedef LIST(struct late_place) late_places;
 
-static late_places late_places_of(struct report *report, double idle_ms) {
+static late_places late_places_of(struct report *report, double idle_ms, double host_ms) {
   late_places places = {0};
   struct map by_place = {0};
   LIST_EACH (site, report->sites) {
@@ -75,7 +75,7 @@ static late_places late_places_of(struct report *report, double idle_ms) {
   // Lines are counted over the whole run, so scale them down to the steady phase's idle time.
   double sum_ms = 0;
   LIST_EACH (place, places) sum_ms += place->late_ms;
-  LIST_EACH (place, places) place->late_ms *= smaller(idle_ms / sum_ms, 1);
+  LIST_EACH (place, places) place->late_ms *= smaller(host_ms / sum_ms, 1);
   LIST_SORT(places, latest_first);
   return places;
 }
@@ -108,12 +108,10 @@ static double explained_ms(const struct report *report) {
   return sum_ms;
 }
 
-// True for anything that a framework does, except loading data.
-static bool is_frameworks_own_work(const struct stack *stack) {
-  if (!framework_name(NULL, stack)) return false;
+static bool loads_data(const struct stack *stack) {
   for (size_t i = 0; i < stack->lead; i++)
-    if (stack->frames[i]->file && strstr(stack->frames[i]->file, "/data")) return false;
-  return true;
+    if (stack->frames[i]->file && strstr(stack->frames[i]->file, "/data")) return true;
+  return false;
 }
 
 // A profile of version 1 has only the longest stretches. The program cannot hurry a command that
@@ -150,7 +148,9 @@ void find_idle_device(struct report *report) {
       host_ms < (is_own_code ? 0.15 : 0.5) * steady->length_ms ||
       explained_ms(report) > 0.7 * host_ms)
     return;
-  late_places places = late_places_of(report, idle.all_ms);
+  // In a run that is nearly all start-up, this is a framework warming up in its first steps.
+  if (host_ms < 0.02 * report->totals.wall_ms) return;
+  late_places places = late_places_of(report, idle.all_ms, host_ms);
   const struct site_row *latest = places.count ? places.rows[0]->site : NULL;
   struct finding finding = {"idle_device",
                             SEVERITY_NOTE,
@@ -180,7 +180,7 @@ void find_idle_device(struct report *report) {
                                                                : "in its own code, most often",
                          host_position_words(arena, &cause.at));
     is_stage |= cause.at.state != HOST_RUNNING && cause.at.state != HOST_RUNNABLE;
-    is_stage &= !is_frameworks_own_work(cause.at.stack);
+    if (framework_name(NULL, cause.at.stack)) is_stage = loads_data(cause.at.stack);
     if (stack_has_own_line(cause.at.stack)) finding.stack = cause.at.stack;
     // The program is not to blame for a crowded host.
     if (cause.at.state == HOST_RUNNABLE) finding.severity = SEVERITY_NOTE;

@@ -222,6 +222,7 @@ enum profile_counter {
   COUNTER_FREE_TICKS,
   COUNTER_TRANSFER_TICKS,
   COUNTER_WAIT_TICKS,
+  COUNTER_TIMING_NS, // an estimate of what a vendor's profiler, started by us, added to the calls
   COUNTER_COUNT,
 };
 

@@ -24,6 +24,7 @@ void totals_add(struct totals *sum, const struct totals *part) {
   sum->free_ms += part->free_ms;
   sum->transfer_ms += part->transfer_ms;
   sum->wait_ms += part->wait_ms;
+  sum->timing_ms += part->timing_ms;
   sum->blocking_copy_ms += part->blocking_copy_ms;
   sum->queue_operations += part->queue_operations;
   sum->graph_launches += part->graph_launches;

@@ -34,6 +34,7 @@ struct totals {
   uint64_t calls, errors;
   double api_ms; // host time in all calls
   double compile_ms, allocate_ms, free_ms, transfer_ms, wait_ms, blocking_copy_ms;
+  double timing_ms; // see COUNTER_TIMING_NS
   uint64_t queue_operations, graph_launches, host_waits, queued_barriers, event_signals;
   uint64_t cross_gpu_transfers, unified_allocations;
   uint64_t allocations, bytes_allocated, live_count, live_bytes[MEMORY_KIND_COUNT];
@@ -56,6 +57,12 @@ static inline double time_part_ms(const struct totals *totals, enum time_part pa
 const char *time_part_name(enum time_part part);
 
 enum summary_block { BLOCK_MEMORY, BLOCK_EXECUTION, BLOCK_SYNC, BLOCK_COUNT };
+
+// The part of the other API time that timing the commands is estimated to have caused.
+static inline double totals_timing_ms(const struct totals *totals) {
+  double calls_ms = totals->part_ms[TIME_OTHER_API];
+  return totals->timing_ms < calls_ms ? totals->timing_ms : calls_ms;
+}
 
 extern const struct summary_block_names { const char *key, *title; } summary_blocks[BLOCK_COUNT];
 

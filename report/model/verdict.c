@@ -158,6 +158,17 @@ static const char *rest_words(struct report *report) {
                       compiling_ms > rest_ms / 2 ? ", mostly compiling" : "");
 }
 
+// A program that only seems host-bound because it is being timed must not be told so outright.
+static const char *timing_words(const struct judgement *judgement) {
+  enum { LEAST_MS = 50 };
+  double timing_ms = totals_timing_ms(&judgement->report->totals);
+  if (timing_ms < LEAST_MS || timing_ms < judgement->phase.length_ms / 10) return NULL;
+  return arena_printf(
+      &judgement->report->arena,
+      "But timing every command may have caused %s of that: try --device-time sampled.",
+      time_words(timing_ms).text);
+}
+
 static bool judge_standstill(struct report *report) {
   if (!report->collectives.standstills.count) return false;
   const struct standstill *standstill = report->collectives.standstills.rows[0];
@@ -203,6 +214,7 @@ void settle_verdict(struct report *report) {
   enum bound bound = BOUND_HOST;
   for (enum bound each = BOUND_KERNELS; each < BOUND_COUNT; each++)
     if (judgement.share[each] > judgement.share[bound]) bound = each;
-  report->verdict = (struct run_verdict){bound, judgement.share[bound],
-                                         bound_words(&judgement, bound), rest_words(report)};
+  const char *detail = bound == BOUND_HOST ? timing_words(&judgement) : NULL;
+  report->verdict = (struct run_verdict){
+      bound, judgement.share[bound], bound_words(&judgement, bound), detail ?: rest_words(report)};
 }

@@ -59,6 +59,7 @@ void merge_counters(struct source *source, profile_ref ref) {
                  .allocate_ms = profile_ticks_ms(profile, value[COUNTER_ALLOCATE_TICKS]),
                  .free_ms = profile_ticks_ms(profile, value[COUNTER_FREE_TICKS]),
                  .transfer_ms = profile_ticks_ms(profile, value[COUNTER_TRANSFER_TICKS]),
+                 .timing_ms = (double)value[COUNTER_TIMING_NS] / 1e6,
                  .wait_ms = profile_ticks_ms(profile, value[COUNTER_WAIT_TICKS]),
              });
 }

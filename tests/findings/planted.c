@@ -195,6 +195,20 @@ static void wait_between_stages(void) {
   FREE(buffer);
 }
 
+// The blocking read ends one round, so the next wait again follows a single launch.
+static void wait_after_a_read(void) {
+  memory buffer;
+  ALLOCATE(buffer, 8 * KIB);
+  for (int i = 0; i < STEPS; i++) {
+    WORK(1000);
+    WAIT(); // fault: wait_after_a_read
+    usleep(300);
+    WORK(100);
+    DOWNLOAD(host, buffer, 8 * KIB);
+  }
+  FREE(buffer);
+}
+
 static void idle_device(void) {
   for (int i = 0; i < 60; i++) {
     if (!mended) usleep(5000); // fault: idle_device
@@ -429,6 +443,7 @@ static const struct {
     SCENARIO(wait_for_short_kernels),
     SCENARIO(waits_for_results),
     SCENARIO(wait_between_stages),
+    SCENARIO(wait_after_a_read),
     SCENARIO(idle_device),
     SCENARIO(slow_start),
     SCENARIO(recompilation),

@@ -140,6 +140,11 @@ def test_of_two_waits_the_one_before_a_read_is_no_fault(planted, api):
     assert own_line(finding) == planted_line("fault: wait_between_stages")
 
 
+def test_a_blocking_read_counts_as_the_wait_for_its_launch(planted):
+    finding = row(planted("cuda", "wait_after_a_read").report["findings"], rule="wait_per_launch")
+    assert own_line(finding) == planted_line("fault: wait_after_a_read")
+
+
 def test_a_run_whose_rate_falls(planted):
     assert (
         "kept getting slower"

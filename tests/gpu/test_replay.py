@@ -7,7 +7,7 @@ import pytest
 from cupti.rig import script, variables
 from gpu.runner.cases import recorded_into
 from gpu.runner.recording import read_recording, report_total
-from harness import ROOT, built, report_of, run, trace_into
+from harness import ROOT, built, report_of, row, run, trace_into
 
 
 def saved_with(pattern):
@@ -46,8 +46,21 @@ def test_cuptis_buffers_give_what_nvidias_types_read_in_them(trace, saved):
     assert len(report["kernels"]) == len(names) > 0
 
 
-@saved_with("*.gputrace")
+@saved_with("report.json")
 def test_profiles_still_give_the_figures_that_they_gave(saved):
     then, now = json.loads((saved / "report.json").read_text()), report_of(saved)
     for summary, figures in then["total"].items():
         assert {key: now["total"][summary][key] for key in figures} == pytest.approx(figures)
+
+
+def test_a_loader_without_workers_on_an_h100_gets_the_advice_for_it():
+    """ResNet-18 in PyTorch, which makes hundreds of launches for each slow batch."""
+    finding = report_of(ROOT / "tests/gpu/saved/slow-loader")["findings"][0]
+    assert (finding["rule"], finding["severity"]) == ("idle_device", "warning")
+    assert "num_workers" in finding["advice"]
+
+
+def test_warming_up_on_an_h100_is_no_idle_device():
+    findings = report_of(ROOT / "tests/gpu/saved/tensors-leak")["findings"]
+    assert row(findings, severity="error")["rule"] == "leak"
+    assert "idle_device" not in [each["rule"] for each in findings]

@@ -28,10 +28,10 @@ def training_step(width=1024, layers=8, batch=256):
 def eager():
     step = training_step()
     for _ in range(STEPS):
-        with torch.cuda.nvtx.range("step"):
+        with torch.cuda.nvtx.range("iteration"):
             step()
-    expect("ranges[step].count", STEPS)
-    expect("ranges[step].kernel_submissions", STEPS, ">=")
+    expect("ranges[iteration].count", STEPS)
+    expect("ranges[iteration].kernel_submissions", STEPS, ">=")
     expect("transfers[device_to_host].count", STEPS, ">=")
     expect("total.execution.gpu_memory_usage", torch.cuda.max_memory_reserved(), ">=")
 

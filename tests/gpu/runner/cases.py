@@ -54,7 +54,9 @@ class Case:
 
     def wrong_gaps(self, report: Report) -> list[str]:
         gaps = {gap["code"]: gap["why"] for gap in report["gaps"]}
-        faults = [f"gap {code}: {why}" for code, why in gaps.items() if code != self.gap]
+        # Events leave some of a library's launches alone, whichever the case.
+        allowed = (self.gap, "cuda_dependent_launch" if self.gap else "")
+        faults = [f"gap {code}: {why}" for code, why in gaps.items() if code not in allowed]
         return faults + ([f"no gap {self.gap}"] if self.gap and self.gap not in gaps else [])
 
 

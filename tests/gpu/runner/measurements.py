@@ -20,7 +20,7 @@ WAYS = {
     "no device times": ("off", []),
     "events": ("sampled", []),
     "CUPTI": ("on", []),
-    "CUPTI disabled, events": ("on", ["spent"]),
+    "CUPTI spent, events": ("on", ["spent"]),
     "CUPTI finalised, events": ("on", ["finalised"]),
 }
 EXPECTED_GAPS = {"device_time_off", "graph_timed_whole", "cupti_yielded", "cuda_dependent_launch"}
