@@ -3,4 +3,4 @@
 need build
 need test
 need cross
-run_pytest tests/package/cross_build.py "$@"
+run_pytest tests/command/package/cross_build.py "$@"

@@ -15,4 +15,4 @@ export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:handle_segv=0
 ASAN_OPTIONS+=:new_delete_type_mismatch=0
 export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
 sanitized asan address,undefined libasan.so "$@"
-sanitized tsan thread libtsan.so tests/safety/test_threads.py
+sanitized tsan thread libtsan.so tests/library/safety/test_threads.py

@@ -1,5 +1,7 @@
-# Each folder here holds the scenarios of one subject (test_*.py) and the programs that they run.
-# Programs and drivers are built into the same folder of the build tree.
+# A subject's folder holds its scenarios (test_*.py) and the programs that they run, which are built
+# into the same folder of the build tree. docs/architecture.md lists the groups of subjects.
+
+set(drivers ${CMAKE_CURRENT_SOURCE_DIR}/drivers)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
@@ -23,6 +25,14 @@ function(add_unit_test name)
   add_executable(${name} ${name}.c ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE product PkgConfig::cmocka ${ARG_LINK})
   add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# A stand-in for a vendor's library, as FOLDER/libSONAME.so.1: tests put FOLDER on the library path.
+function(add_stand_in folder soname)
+  add_library(stand_in_${folder} SHARED ${ARGN})
+  set_target_properties(stand_in_${folder} PROPERTIES OUTPUT_NAME ${soname} SOVERSION 1
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+  target_link_libraries(stand_in_${folder} PRIVATE vendor_headers)
 endfunction()
 
 add_each_subdirectory()

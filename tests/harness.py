@@ -23,7 +23,7 @@ class ProgramFailed(Exception):
 
 
 def built(path):
-    """A program or driver from tests/, such as built("opencl/books")."""
+    """A program or driver from tests/, such as built("apis/opencl/books")."""
     return BUILD / "tests" / path
 
 

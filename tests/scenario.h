@@ -17,3 +17,7 @@ static inline int run_scenario(const char *name, const struct scenario *scenario
   if (scenario->name) scenario->run();
   return scenario->name ? 0 : 2;
 }
+
+// The whole of main, for a program that needs nothing else there.
+#define SCENARIOS_MAIN(...)                                                                        \
+  int main(int argc, char **argv) { return RUN_SCENARIO(argc == 2 ? argv[1] : NULL, __VA_ARGS__); }

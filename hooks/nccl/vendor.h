@@ -1,5 +1,5 @@
 // As much of NCCL as its wrappers need. Its header comes only with the whole library, and RCCL has
-// the same names. tests/collectives checks the wrappers against the real one.
+// the same names. tests/apis/collectives checks the wrappers against the real one.
 #pragma once
 
 #include <stddef.h>

@@ -1,6 +1,6 @@
 // Prints the nanoseconds that one OpenCL operation takes.
 #include "tests/bench/call_cost.h"
-#include "tests/opencl/rig.h"
+#include "tests/apis/opencl/rig.h"
 
 static struct rig rig;
 

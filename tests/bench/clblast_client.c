@@ -1,5 +1,5 @@
 // Multiplies matrices with CLBlast.
-#include "tests/opencl/rig.h"
+#include "tests/apis/opencl/rig.h"
 
 #include <clblast_c.h>
 

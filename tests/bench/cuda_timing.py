@@ -33,7 +33,7 @@ def launch(count: int) -> Run:
             "GPUTRACE_DEVICE_TIME": "sampled",
             "TEST_CUDA_EVENT_NS": EVENT_NS,
         }
-        command = [str(built("cuda/call_cost")), "launch", str(count)]
+        command = [str(built("apis/cuda/call_cost")), "launch", str(count)]
         child = subprocess.Popen(command, env=environment(variables), stdout=subprocess.PIPE)
         _, status, usage = os.wait4(child.pid, 0)
         (kernel,) = report_of(folder)["kernels"]

@@ -14,7 +14,7 @@ MOST_MEMORY_GROWTH = 1.25
 def export(events: int) -> Cost:
     # Each launch on the Level Zero test driver is a call and a command.
     with tempfile.TemporaryDirectory() as directory:
-        program, ring = built("level_zero/call_cost"), {"GPUTRACE_TIMELINE": 34 * events}
+        program, ring = built("apis/level_zero/call_cost"), {"GPUTRACE_TIMELINE": 34 * events}
         trace_into(directory, program, "launch", events // 2, env=ring)
         return cost_of(Path(directory), "trace")
 

@@ -1,5 +1,5 @@
+#include "tests/apis/level_zero/rig.h"
 #include "tests/bench/floor.h"
-#include "tests/level_zero/rig.h"
 
 ze_result_t zeCommandListCreateImmediate(ze_context_handle_t context, ze_device_handle_t device,
                                          const ze_command_queue_desc_t *desc,

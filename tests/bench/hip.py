@@ -19,7 +19,7 @@ CASES = {
 
 
 def added_ns(variables: dict[str, str], launches: int) -> float:
-    command = built("hip/call_cost"), "launch", launches
+    command = built("apis/hip/call_cost"), "launch", launches
     with tempfile.TemporaryDirectory() as folder:
         traced = trace_into(Path(folder), *command, env=variables)
         row(traced.report["kernels"], count=launches)

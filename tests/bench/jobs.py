@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from harness import COMMAND, built, trace_into
-from report.profile_file import ProfileFile
+from reports.basics.profile_file import ProfileFile
 
 PROFILES = int(sys.argv[1]) if sys.argv[1:] else 100_000
 MOST_SECONDS = 10.0 * PROFILES / 100_000
@@ -46,7 +46,7 @@ def main() -> None:
     print(f"{'ranks a job':>11} {'format':6} {'seconds':>8} {'CPU':>6} {'MiB':>6}")
     holds = True
     with tempfile.TemporaryDirectory() as traced:
-        (model,) = trace_into(traced, built("views/solver"), 100).profiles
+        (model,) = trace_into(traced, built("reports/views/solver"), 100).profiles
         for ranks, formats in FORMATS_BY_RANKS.items():
             with tempfile.TemporaryDirectory() as directory:
                 write_profiles(model, ranks, Path(directory))

@@ -45,7 +45,7 @@ def compare(device: str, point: Any) -> tuple[float, float]:
     probe, plain = [], []
     for _ in range(ROUNDS):
         probe.append(json_from("latency", "--device", device, "--range", size)["points"][0]["ns"])
-        plain.append(float(run(built("latency/plain_chase"), stride, size).stdout))
+        plain.append(float(run(built("command/latency/plain_chase"), stride, size).stdout))
     return median(probe), median(plain)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.report_cost import Cost, cost_of
 from harness import built, trace_into
-from views.profiles import Profile
+from reports.views.profiles import Profile
 
 MOST_SECONDS = 10.0
 MOST_MIB = 500.0
@@ -18,8 +18,8 @@ PROGRESS_AFTER_SECONDS = 1.0
 
 FORMATS = ("text", "json", "html")
 PROGRAMS = {
-    "2 kernels": [built("views/solver"), 100],
-    "200 kernels": [built("views/names"), 200],
+    "2 kernels": [built("reports/views/solver"), 100],
+    "200 kernels": [built("reports/views/names"), 200],
 }
 
 

@@ -10,7 +10,7 @@ LIMIT_NS = 25
 
 
 def main() -> int:
-    program = built("findings/object_cost")
+    program = built("reports/findings/object_cost")
     with tempfile.TemporaryDirectory() as directory:
         result = trace_into(Path(directory), program)
         if not result.report["objects"]:

@@ -11,8 +11,8 @@ from harness import PRELOAD, built, run
 
 PROGRAMS = {
     "opencl": built("bench/call_cost"),
-    "cuda": built("cuda/call_cost"),
-    "level_zero": built("level_zero/call_cost"),
+    "cuda": built("apis/cuda/call_cost"),
+    "level_zero": built("apis/level_zero/call_cost"),
 }
 INSTANT = {"OCL_ICD_VENDORS": str(built("drivers/libinstant.so"))}
 

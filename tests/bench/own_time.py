@@ -9,10 +9,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from apis.opencl.real_programs import HASHCAT
+from apis.pytorch.rig import PROGRAMS, PYTHON, on_stand_ins
 from bench.report_cost import cost_of
 from harness import CACHE, PRELOAD, ROOT, run
-from opencl.real_programs import HASHCAT
-from pytorch.rig import PROGRAMS, PYTHON, on_stand_ins
 
 HERTZ, ROUNDS = 4000, 3
 Command = list[object]

@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from apis.opencl.real_programs import FFMPEG, HASHCAT
 from harness import COMMAND, PRELOAD, built, environment
-from opencl.real_programs import FFMPEG, HASHCAT
 
 TRACED = {"LD_PRELOAD": PRELOAD}
 INSTANT = {"OCL_ICD_VENDORS": str(built("drivers/libinstant.so"))}

@@ -17,9 +17,9 @@ def measure(profiles: Path) -> dict[str, list[float]]:
         "LD_PRELOAD": PRELOAD,
         "GPUTRACE_DIR": profiles,
         "OCL_ICD_VENDORS": built("drivers/libinstant.so"),
-        "PYTHONPATH": ROOT / "tests/python/site-packages",
+        "PYTHONPATH": ROOT / "tests/apis/python/site-packages",
     }
-    script, relay = ROOT / "tests/python/scripts/cost.py", built("python/librelay.so")
+    script, relay = ROOT / "tests/apis/python/scripts/cost.py", built("apis/python/librelay.so")
     result = run(sys.executable, "-B", script, relay, FRAMES, env=variables)
     if result.returncode or not any(profiles.iterdir()):
         sys.exit(f"the traced run failed: {result.stderr}")

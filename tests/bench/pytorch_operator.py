@@ -7,8 +7,8 @@ that any program can see.
 import sys
 import tempfile
 
+from apis.pytorch.rig import PROGRAMS, PYTHON, on_stand_ins
 from harness import PRELOAD, run
-from pytorch.rig import PROGRAMS, PYTHON, on_stand_ins
 
 PROCESSES, CALLS, ROUNDS = 3, 1000, 200
 MOST_ADDED = 0.10

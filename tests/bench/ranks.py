@@ -7,11 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from apis.collectives.jobs import LAUNCHERS, findings, live_and_killed
+from apis.python.interpreters import ENVIRONMENT, SYSTEM
 from bench.report_cost import cost_of
-from collectives.jobs import LAUNCHERS, findings, live_and_killed
 from harness import PRELOAD, ROOT, built, run, trace_into
-from python.interpreters import ENVIRONMENT, SYSTEM
-from views.profiles import Profile
+from reports.views.profiles import Profile
 
 MOST_SAMPLING_SHARE = 0.003
 MOST_ADDED_NS = 50
@@ -21,14 +21,14 @@ MOST_SECONDS, MOST_MIB, RANKS = 10, 500, 10_000
 def compiled(source: str, directory: Path) -> Path:
     output = directory / Path(source).stem
     flags = ["-O2", "-g", "-w", "-DCL_TARGET_OPENCL_VERSION=300", f"-I{ROOT}"]
-    run("mpicc.mpich", *flags, ROOT / "tests/collectives" / source, "-o", output, "-lOpenCL")
+    run("mpicc.mpich", *flags, ROOT / "tests/apis/collectives" / source, "-o", output, "-lOpenCL")
     return output
 
 
 def sampling(directory: Path) -> bool:
     programs = {
-        "C": [built("sampler/phases_O2"), "sleep=2000", "compute=2000"],
-        "Python": [SYSTEM, ROOT / "tests/sampler/programs/phases.py", 4],
+        "C": [built("library/sampler/phases_O2"), "sleep=2000", "compute=2000"],
+        "Python": [SYSTEM, ROOT / "tests/library/sampler/programs/phases.py", 4],
     }
     shares = []
     for name, command in programs.items():

@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from findings.faults import APIS, DRIVERS, FAULTS
 from harness import built, run, trace_into
+from reports.findings.faults import APIS, DRIVERS, FAULTS
 
 TOLERANCE = 0.3
 # The faults whose twins do the same work in less time, and more mixes of waiting and host work.
@@ -50,7 +50,7 @@ def main() -> int:
     for name in MEASURED + WAITS:
         fault = FAULTS["wait_per_launch" if name in WAITS else name]
         for api in (api for api in fault.apis if api in apis):
-            command: list[object] = [built(f"findings/planted_{api}"), name]
+            command: list[object] = [built(f"reports/findings/planted_{api}"), name]
             env = DRIVERS[api] | fault.env
             real = statistics.median(real_ms(command, env) for _ in range(runs))
             if real < 5:

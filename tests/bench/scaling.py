@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness import built, gputrace, run, trace_into
-from safety.apis import APIS, OPENCL
+from library.safety.apis import APIS, OPENCL
 
 QUIET = {"GPUTRACE_SUMMARY": "off"}
 
@@ -45,7 +45,7 @@ def top_per_file(directory: Path) -> float:
 
 
 def main() -> None:
-    plugin = built("safety/libplugin_of_1000.so")
+    plugin = built("library/safety/libplugin_of_1000.so")
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         ratios = {

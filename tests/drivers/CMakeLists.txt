@@ -6,3 +6,5 @@ foreach(driver instant quirky paced)
   target_compile_options(${driver} PRIVATE -O2 -Wno-unused-parameter)
   target_link_libraries(${driver} PRIVATE vendor_headers)
 endforeach()
+
+add_each_subdirectory()

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from cupti.rig import variables
+from apis.cupti.rig import variables
 from gpu.runner.cases import PROGRAMS
 from harness import BUILD, CACHE, ROOT, run
 

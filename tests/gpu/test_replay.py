@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cupti.rig import script, variables
+from apis.cupti.rig import script, variables
 from gpu.runner.cases import recorded_into
 from gpu.runner.recording import read_recording, report_total
 from harness import ROOT, built, report_of, row, run, trace_into

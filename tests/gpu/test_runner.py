@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from cupti.rig import variables
+from apis.cupti.rig import variables
 from gpu.bundle import copy_our_parts
 from gpu.runner.expectations import differences, untimed_kernels
 from gpu.runner.measurements import overhead_table, plateau_table
@@ -114,7 +114,7 @@ def test_missing_device_times_fail_the_run(runner):
 @pytest.mark.parametrize(("version", "verdict"), [(130001, "ok"), (140000, "FAILED")])
 def test_overhead_counts_only_with_cupti_running(runner, tmp_path, version, verdict):
     program = tmp_path / "bundle/programs/costs"
-    program.write_text(f"#!/bin/sh\nexec {built('cuda/call_cost')} launch 100\n")
+    program.write_text(f"#!/bin/sh\nexec {built('apis/cuda/call_cost')} launch 100\n")
     program.chmod(0o755)
     result = runner("overhead-launch", STAND_IN_CUPTI_VERSION=version)
     assert verdicts(result) == [[verdict, "overhead-launch"]]
@@ -124,7 +124,7 @@ def test_overhead_counts_only_with_cupti_running(runner, tmp_path, version, verd
 
 def test_estimates_stand_beside_cuptis_times(runner, tmp_path):
     program = tmp_path / "bundle/programs/lengths"
-    program.write_text(f"#!/bin/sh\nexec {built('cuda/timed')} lines\n")
+    program.write_text(f"#!/bin/sh\nexec {built('apis/cuda/timed')} lines\n")
     program.chmod(0o755)
     result = runner("estimates")
     (line,) = [line.split() for line in result.stdout.splitlines() if "other_500us" in line]
@@ -132,7 +132,9 @@ def test_estimates_stand_beside_cuptis_times(runner, tmp_path):
 
 
 def test_a_devices_plateaus_are_printed_beside_the_published_ones(runner):
-    result = runner("latency", LD_LIBRARY_PATH=built("latency/model_gpu"), MODEL_GPU_FREE=200 << 20)
+    result = runner(
+        "latency", LD_LIBRARY_PATH=built("command/latency/model_gpu"), MODEL_GPU_FREE=200 << 20
+    )
     assert verdicts(result) == [["ok", "latency"]], result.stdout
     published = {line.split()[0]: line.split()[-1] for line in result.stdout.splitlines()}
     assert [published[level] for level in ("L1", "L2", "memory")] == ["19", "151", "372"]

@@ -1,6 +1,6 @@
 // The runtime as one that is built on OpenCL, as chipStar is. It has no events.
+#include "tests/apis/opencl/rig.h"
 #include "tests/drivers/hip/runtime.h"
-#include "tests/opencl/rig.h"
 
 static struct rig rig;
 static cl_mem buffer; // the only one

@@ -6,7 +6,6 @@ import time
 
 import torch
 from predict import skip
-
 from pytorch import training_step
 
 STEPS, NODES = 400, 1000

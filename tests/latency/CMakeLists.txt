@@ -1,6 +1,0 @@
-add_stand_in(model_gpu cuda model_gpu.c ptx.c)
-add_test_program(plain_chase)
-target_compile_options(latency_plain_chase PRIVATE -O2)
-
-add_unit_test(chain_test LINK verbs)
-add_unit_test(levels_test LINK verbs)
