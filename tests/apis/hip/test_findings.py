@@ -8,7 +8,8 @@ from harness import line_of, row
 from reports.findings.faults import FAULTS
 from reports.findings.test_planted import own_line, planted_line, rules_of
 
-pytestmark = [, pytest.mark.timed]
+pytestmark = [
+    pytest.mark.timed,
     pytest.mark.vendor,
     pytest.mark.unsanitized,
     pytest.mark.parametrize("runtime", ["6.3"], indirect=True),
