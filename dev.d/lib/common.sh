@@ -21,8 +21,9 @@ need_packages() {
   done
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}" >&2
-  as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+  # Two verbs may run at once, and `apt-get update` does not wait for its lock.
+  as_root flock "$cache" apt-get update -qq
+  as_root flock "$cache" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
     -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
 }
 

@@ -1,4 +1,5 @@
-// All that depends on CPython's version. tests/apis/python/layout.c checks it against the real headers.
+// All that depends on CPython's version. tests/apis/python/layout.c checks it against the real
+// headers.
 #pragma once
 
 #include <stdbool.h>

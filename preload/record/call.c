@@ -119,7 +119,7 @@ OUT_OF_LINE void call_may_block(struct call *call, enum time_cause cause) {
     __atomic_store_n(&thread->record->call_stack, stack_of_key(call, key), __ATOMIC_RELAXED);
 }
 
-SLOW_PATH void slow_call_record(struct call *call) {
+SLOW_PATH void line_record(struct call *call) {
   if (call->outer_levels || !call->row) return;
   site_count(call, (struct site_sort){.kind = SITE_OTHER}, 0).row->last_tick = call->start;
 }

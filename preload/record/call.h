@@ -93,11 +93,11 @@ static inline void call_restore_errno(const struct call *call) {
   if (UNLIKELY(*thread_errno != call->saved_errno)) *thread_errno = call->saved_errno;
 }
 
-void slow_call_record(struct call *call);
+// Counts a call that no other recorder knows under its stack. A slow call gets this by itself.
+void line_record(struct call *call);
 
 static inline void call_leave(struct call *call) {
-  if (UNLIKELY(call->ticks >= call->thread->slow_call_ticks) && !call->has_line)
-    slow_call_record(call);
+  if (UNLIKELY(call->ticks >= call->thread->slow_call_ticks) && !call->has_line) line_record(call);
   call_context.levels = call->outer_levels;
   call_restore_errno(call);
 }

@@ -6,34 +6,29 @@
 #include "report/findings/symptoms.h"
 
 // The last two rules must stay last: they explain what the others have left unexplained.
-static const struct {
-  const char *name;
-  void (*find)(struct report *report);
-} rules[] = {
-    {"leak", find_leak},
-    {"object_leak", find_object_leak},
-    {"out_of_memory", find_out_of_memory},
-    {"failed_call", find_failed_call},
-    {"fragmentation", find_fragmentation},
-    {"hang", find_hang},
-    {"allocation_churn", find_allocation_churn},
-    {"small_copies", find_small_copies},
-    {"repeated_upload", find_repeated_upload},
-    {"round_trip", find_round_trip},
-    {"pageable_copy", find_pageable_copy},
-    {"wait_per_launch", find_wait_per_launch},
-    {"recompilation", find_recompilation},
-    {"launch_shape", find_launch_shape},
-    {"slowdown", find_slowdown},
-    {"cpu_fallback", find_cpu_fallback},
-    {"placement", find_placement},
-    {"slow_rank", find_slow_rank},
-    {"hot_spot", find_hot_spot},
-    {"idle_device", find_idle_device},
-    {NULL, NULL},
+const struct rule finding_rules[] = {
+    {"leak", find_leak, 0},
+    {"object_leak", find_object_leak, NEEDS_FORMAT_2},
+    {"out_of_memory", find_out_of_memory, 0},
+    {"failed_call", find_failed_call, 0},
+    {"fragmentation", find_fragmentation, NEEDS_FORMAT_2},
+    {"hang", find_hang, NEEDS_FORMAT_2},
+    {"allocation_churn", find_allocation_churn, 0},
+    {"small_copies", find_small_copies, 0},
+    {"repeated_upload", find_repeated_upload, NEEDS_HASHED_COPIES},
+    {"round_trip", find_round_trip, NEEDS_FORMAT_2},
+    {"pageable_copy", find_pageable_copy, 0},
+    {"wait_per_launch", find_wait_per_launch, 0},
+    {"recompilation", find_recompilation, 0},
+    {"launch_shape", find_launch_shape, NEEDS_DEVICE_TIMES | NEEDS_FORMAT_2},
+    {"slowdown", find_slowdown, NEEDS_FORMAT_2},
+    {"cpu_fallback", find_cpu_fallback, 0},
+    {"placement", find_placement, NEEDS_FORMAT_2},
+    {"slow_rank", find_slow_rank, 0},
+    {"hot_spot", find_hot_spot, 0},
+    {"idle_device", find_idle_device, NEEDS_DEVICE_TIMES},
+    {NULL, NULL, 0},
 };
-
-const char *finding_rule_name(size_t index) { return rules[index].name; }
 
 void finding_add(struct report *report, const struct finding *finding) {
   LIST_ADD(&report->arena, report->findings, arena_copy(&report->arena, finding, sizeof *finding));
@@ -63,7 +58,7 @@ static double ranks_side_by_side(const struct report *report) {
 }
 
 void findings_compute(struct report *report) {
-  for (size_t i = 0; rules[i].name; i++) rules[i].find(report);
+  for (const struct rule *rule = finding_rules; rule->name; rule++) rule->find(report);
   fold_symptoms(report);
   // Rules add up over processes, but the ranks of a job save their time side by side.
   double ranks = ranks_side_by_side(report);

@@ -33,5 +33,14 @@ const char *severity_name(enum severity severity);
 // For LIST_SORT: the order of report->findings.
 int finding_order(const void *first, const void *second);
 
-// Counts from 0, and gives NULL after the last.
-const char *finding_rule_name(size_t index);
+// What a rule cannot judge without. `check` does not pass a rule on profiles that lack it.
+enum rule_needs { NEEDS_DEVICE_TIMES = 1, NEEDS_FORMAT_2 = 2, NEEDS_HASHED_COPIES = 4 };
+
+struct rule {
+  const char *name;
+  void (*find)(struct report *report);
+  unsigned needs; // enum rule_needs
+};
+
+// Ends with a rule whose name is NULL.
+extern const struct rule finding_rules[];

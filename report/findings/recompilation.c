@@ -7,20 +7,33 @@
 
 enum { LEAST_MS = 10, BUILD_MS = 1, LEAST_VARIANTS = 4, LEAST_MS_WITHOUT_CODE = 100 };
 
+// Some drivers finish a build at its kernel's first launch. This is the finding's share of that.
+static double preparing_ms_of(const struct report *report, const struct finding *finding) {
+  double all_ms = 0, compile_ms = report->totals.compile_ms;
+  LIST_EACH (process, report->processes)
+    for (size_t i = 0; i < process->history.count; i++)
+      all_ms += process->history.steps[i].preparing_ms;
+  return compile_ms > 0 ? all_ms * smaller(finding->time_ms / compile_ms, 1) : 0;
+}
+
+// Says why the saving can exceed the time in the calls.
+static const char *cost_words(struct report *report, const struct finding *finding) {
+  const char *calls = arena_printf(&report->arena, "%s", time_words(finding->time_ms).text);
+  double preparing_ms = preparing_ms_of(report, finding);
+  if (preparing_ms < 0.01 * finding->time_ms) return calls;
+  return arena_printf(&report->arena, "%s, and about %s more at their kernels' first launches",
+                      calls, time_words(preparing_ms).text);
+}
+
 // The working time leaves builds out, so these are held against the whole run.
 static bool judge_builds(const struct report *report, struct suspect *suspect, double least_ms) {
   struct finding *finding = &suspect->finding;
   const struct totals *totals = &report->totals;
   double gain_ms =
       gain_without_ms(report, CAUSE_COMPILING, &(struct call_times){.own_ms = finding->time_ms});
-  // Some drivers finish a build at its kernel's first launch.
-  double preparing_ms = 0;
-  LIST_EACH (process, report->processes)
-    for (size_t i = 0; i < process->history.count; i++)
-      preparing_ms += process->history.steps[i].preparing_ms;
-  double share = totals->compile_ms > 0 ? smaller(finding->time_ms / totals->compile_ms, 1) : 0;
-  finding->saving_ms[0] = 0.9 * gain_ms + 0.5 * share * preparing_ms;
-  finding->saving_ms[1] = gain_ms + share * preparing_ms;
+  double preparing_ms = preparing_ms_of(report, finding);
+  finding->saving_ms[0] = 0.9 * gain_ms + 0.5 * preparing_ms;
+  finding->saving_ms[1] = gain_ms + preparing_ms;
   finding->severity =
       saving_of(finding) >= 0.05 * totals->wall_ms ? SEVERITY_WARNING : SEVERITY_NOTE;
   double cost_ms = larger(saving_of(finding), finding->count * BUILD_MS);
@@ -35,7 +48,7 @@ static void describe_repeats(struct report *report, struct suspect *suspect) {
   struct finding *finding = &suspect->finding;
   finding->message = arena_printf(
       &report->arena, "%s built the same source again %s time%s, which took %s.", suspect->function,
-      count_words(finding->count).text, plural(finding->count), time_words(finding->time_ms).text);
+      count_words(finding->count).text, plural(finding->count), cost_words(report, finding));
   finding->advice = advice_for(report, ADVICE_KEEP_BUILD, suspect->function, finding->stack);
 }
 
@@ -54,7 +67,7 @@ static void describe_variants(struct report *report, struct suspect *suspect) {
       &report->arena,
       "%s built %s programs that differ only in numbers; the %s after the first took %s.",
       suspect->function, count_words(finding->count).text,
-      count_words(finding->count - (double)suspect->tally).text, time_words(finding->time_ms).text);
+      count_words(finding->count - (double)suspect->tally).text, cost_words(report, finding));
   finding->advice = advice_for(report, ADVICE_VARIANT_BUILDS, suspect->function, finding->stack);
 }
 

@@ -270,7 +270,7 @@ void text_devices(const struct page *page, const struct report *report, size_t l
   page_heading(page, "Devices");
   struct table table = {
       .page = page,
-      .headings = {"#", "peak", "of memory", "busy", "of span", "<API", "<type", "<name"}};
+      .headings = {"#", "peak", "of memory", "busy", "span", "<API", "<type", "<name"}};
   struct quota quota = {limit, 0};
   LIST_EACH (row, report->devices) {
     if (!quota_take(&quota)) continue;

@@ -30,3 +30,10 @@ def test_every_gap_that_the_library_records_is_explained():
     # The Level Zero page lists its codes without their common prefix.
     codes = {gap.removeprefix("level_zero_") for gap in gaps}
     assert sorted(code for code in codes if f"`{code}`" not in manual) == []
+
+
+def test_every_rule_is_explained():
+    rules = re.findall(r'\{"(\w+)", find_', (ROOT / "report/findings/findings.c").read_text())
+    page = (ROOT / "docs/findings.md").read_text()
+    assert len(rules) > 10
+    assert [rule for rule in rules if f"`{rule}`" not in page] == []

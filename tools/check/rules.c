@@ -23,21 +23,18 @@ static void judge_unfinished(struct verdict *verdict) {
 }
 
 // A rule that had nothing to go on has not passed.
-static void require_evidence(const struct report *report, const char *rule) {
+static void require_evidence(const struct report *report, const struct rule *rule) {
   const struct work_totals *kernels = &report->totals.kernels;
-  bool needs_times = !strcmp(rule, "idle_device") || !strcmp(rule, "launch_shape");
-  if (needs_times && kernels->submitted && !(kernels->timed || kernels->time_ms > 0))
-    fail("%s cannot be checked: this run has no device times", rule);
-  static const char *const newer[] = {"object_leak",  "hang",       "placement",
-                                      "launch_shape", "round_trip", "slowdown"};
-  LIST_EACH (process, report->processes)
-    for (size_t i = 0; i < sizeof newer / sizeof *newer; i++)
-      if (!(process->features & FEATURE_HISTORY) && !strcmp(rule, newer[i]))
-        fail("%s cannot be checked: a profile of format 1 lacks what it needs; trace again", rule);
-  LIST_EACH (process, report->processes)
-    if (!strcmp(rule, "repeated_upload") && !(process->flags & PROFILE_HASHED_COPIES))
-      fail(
-          "repeated_upload cannot be checked: trace with --hash-copies or GPUTRACE_HASH_COPIES=on");
+  if (rule->needs & NEEDS_DEVICE_TIMES && kernels->submitted &&
+      !(kernels->timed || kernels->time_ms > 0))
+    fail("%s cannot be checked: this run has no device times", rule->name);
+  LIST_EACH (process, report->processes) {
+    if (rule->needs & NEEDS_FORMAT_2 && !(process->features & FEATURE_HISTORY))
+      fail("%s cannot be checked: a profile of format 1 lacks what it needs; trace again",
+           rule->name);
+    if (rule->needs & NEEDS_HASHED_COPIES && !(process->flags & PROFILE_HASHED_COPIES))
+      fail("%s cannot be checked: trace with --hash-copies or GPUTRACE_HASH_COPIES=on", rule->name);
+  }
 }
 
 // True if it would have failed, but is suppressed.
@@ -52,9 +49,10 @@ static bool judge_finding(struct verdict *verdict, const struct finding *finding
   return false;
 }
 
-// `rule` is NULL for all of them. A rule that is named fails even where a report shows the cause
-// in place of its finding.
-static void judge_findings(struct verdict *verdict, const char *rule) {
+// `named` is NULL for all rules. A rule that is named fails even where a report shows the cause in
+// place of its finding.
+static void judge_findings(struct verdict *verdict, const struct rule *named) {
+  const char *rule = named ? named->name : NULL;
   struct report *report = verdict->report;
   struct arena *arena = &report->arena;
   size_t failed = verdict->failed, suppressed = 0;
@@ -64,7 +62,7 @@ static void judge_findings(struct verdict *verdict, const char *rule) {
       if (rule && !strcmp(symptom->rule, rule)) suppressed += judge_finding(verdict, symptom);
   }
   if (verdict->failed > failed) return;
-  if (rule) require_evidence(report, rule);
+  if (named) require_evidence(report, named);
   doubt_if_short(verdict, rule ?: "findings");
   static const char *const ranges[] = {[SEVERITY_ERROR] = " that is an error",
                                        [SEVERITY_WARNING] = " that is a warning or an error",
@@ -79,10 +77,10 @@ bool judge_rule(struct verdict *verdict, const char *name) {
   struct nearest nearest = {.typed = name};
   if (nearest_offer(&nearest, "gaps")) return judge_gaps(verdict), false;
   if (nearest_offer(&nearest, "unfinished")) return judge_unfinished(verdict), false;
-  const char *all = "gaps, unfinished", *rule;
-  for (size_t i = 0; (rule = finding_rule_name(i)); i++) {
-    if (nearest_offer(&nearest, rule)) return judge_findings(verdict, rule), true;
-    all = arena_printf(&verdict->report->arena, "%s, %s", all, rule);
+  const char *all = "gaps, unfinished";
+  for (const struct rule *rule = finding_rules; rule->name; rule++) {
+    if (nearest_offer(&nearest, rule->name)) return judge_findings(verdict, rule), true;
+    all = arena_printf(&verdict->report->arena, "%s, %s", all, rule->name);
   }
   const char *guess = nearest_guess(&verdict->report->arena, &nearest);
   if (*guess) fail("unknown rule '%s'%s", name, guess);

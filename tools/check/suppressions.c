@@ -44,7 +44,7 @@ static const char *rule_named(struct arena *arena, const struct suppression *ent
   if (!strcmp(name, "*")) return NULL;
   struct nearest nearest = {.typed = name};
   const char *rule;
-  for (size_t i = 0; (rule = finding_rule_name(i)); i++)
+  for (size_t i = 0; (rule = finding_rules[i].name); i++)
     if (nearest_offer(&nearest, rule)) return rule;
   const char *guess = nearest_guess(arena, &nearest);
   fail("%s, line %zu: unknown rule '%s'%s", entry->path, entry->line, shortened(arena, name, 40),
