@@ -390,7 +390,7 @@ bool allocation_find(const struct api *api, struct memory_key key, struct memory
   if (thread && UNLIKELY(!thread->recent_finds))
     thread->recent_finds = calloc(RECENT_FINDS, sizeof *thread->recent_finds);
   struct recent_find once, *find = &once;
-  once.api = NULL;
+  once.api = NULL, once.key = key, once.index_changes = 0;
   if (LIKELY(thread && thread->recent_finds))
     find = &thread->recent_finds[hash_pair(key.value, 0) % RECENT_FINDS];
   if (find->api != api || find->key.value != key.value || find->key.is_address != key.is_address ||

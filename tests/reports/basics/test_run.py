@@ -65,7 +65,8 @@ def test_a_killed_program_is_reported_and_its_signal_repeated(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_signals_reach_the_program(tmp_path, number):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    command = [COMMAND, "run", WORKLOAD, "1", "wait"]
+    # Under nohup, the tests inherit an ignored SIGHUP.
+    command = ["env", "--default-signal", COMMAND, "run", WORKLOAD, "1", "wait"]
     with subprocess.Popen(command, cwd=tmp_path, env=environment(), **pipes) as process:
         assert process.stdout.readline() == b"ready\n"
         process.send_signal(number)
