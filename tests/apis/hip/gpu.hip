@@ -1,8 +1,8 @@
-// HIP's side of the scenarios in tests/safety. It has only the one kernel, whatever name is asked.
+// HIP's side of the scenarios in library/safety. It has one kernel, whatever name is asked for.
 #include "check.h"
 
 extern "C" {
-#include "../safety/gpu.h"
+#include "../../library/safety/gpu.h"
 
 __global__ void bump() {}
 

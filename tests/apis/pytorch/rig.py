@@ -13,6 +13,7 @@ from harness import CACHE, ROOT, built
 
 WHEELS = ["new", "old"]
 PROGRAMS = ROOT / "tests/apis/pytorch/programs"
+STARTUP = ROOT / "tests/apis/pytorch/startup"
 PYTHON = CACHE / "venv/bin/python"
 HEADERS = {"new": [], "old": [CACHE / "cudart-12/nvidia/cuda_runtime/include"]}
 
@@ -39,7 +40,7 @@ def on_stand_ins(wheel: str) -> dict[str, str]:
     driver = built("drivers/cuda/libcuda.so.1")
     return {
         "LD_LIBRARY_PATH": f"{driver.parent}:{stand_ins(wheel, packages, driver)}",
-        "PYTHONPATH": f"{packages}:{CACHE / 'pytorch-imports/site-packages'}",
+        "PYTHONPATH": f"{STARTUP}:{packages}:{CACHE / 'pytorch-imports/site-packages'}",
         "TORCH_CUDA_EXPANDABLE_SEGMENTS_IPC": "0",
         "OMP_NUM_THREADS": "1",
     }

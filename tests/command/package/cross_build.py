@@ -13,7 +13,7 @@ def test_the_cross_build_for_aarch64_traces_under_qemu(tmp_path):
     cross = "--toolchain", ROOT / "cmake/aarch64-linux-gnu.cmake", f"-DCMAKE_SYSROOT={sysroot}"
     succeed("cmake", "-S", ROOT, "-B", out, *UNOPTIMISED, *cross, "-DGPUTRACE_WERROR=ON")
     succeed("cmake", "--build", out)
-    model_gpu = [ROOT / "tests/command/latency" / name for name in ("model_gpu.c", "ptx.c")]
+    model_gpu = [ROOT / "tests/drivers/model_gpu" / name for name in ("model_gpu.c", "ptx.c")]
     flags = "-shared", "-fPIC", f"-I{ROOT}", f"-I{CACHE}/cuda/include", "-Wl,-soname,libcuda.so.1"
     succeed("aarch64-linux-gnu-gcc", *flags, *model_gpu, "-o", out / "libcuda.so.1")
 
