@@ -98,6 +98,24 @@ static void keep_significant(struct suspects *suspects) {
   suspects->all = kept;
 }
 
+static void fold_minor(struct suspects *suspects) {
+  struct arena *arena = &suspects->report->arena;
+  __typeof__(suspects->all) kept = {0};
+  __typeof__((struct finding){0}.places) places = {0};
+  struct suspect *largest = NULL;
+  LIST_EACH (suspect, suspects->all) {
+    if (!suspect->is_minor) {
+      LIST_ADD(arena, kept, suspect);
+      continue;
+    }
+    LIST_ADD(arena, places, suspect->finding.stack);
+    if (!largest || suspect->finding.bytes > largest->finding.bytes) largest = suspect;
+  }
+  if (largest) LIST_ADD(arena, kept, largest);
+  if (largest && places.count > 1) largest->finding.places = places;
+  suspects->all = kept;
+}
+
 const char *calling_library(const struct stack *stack) {
   if (!stack_has_own_line(stack) || !stack->lead || stack_lead(stack)->is_script) return NULL;
   const char *module = stack->frames[stack->lead - 1]->module;
@@ -127,6 +145,10 @@ static void report_one(struct suspects *suspects, struct suspect *suspect) {
     finding->message =
         arena_printf(&suspects->report->arena, "%s That is over %s stacks through this call.",
                      finding->message, count_words(suspect->stack_count).text);
+  if (suspect->is_minor && finding->places.count)
+    finding->message =
+        arena_printf(&suspects->report->arena, "%s It is the largest of %s such places.",
+                     finding->message, count_words(finding->places.count).text);
   finding_add(suspects->report, finding);
 }
 
@@ -152,6 +174,7 @@ static void report_the_rest(struct suspects *suspects, size_t first) {
 
 void suspects_report(struct suspects *suspects) {
   keep_significant(suspects);
+  fold_minor(suspects);
   LIST_SORT(suspects->all, finding_order);
   size_t count = suspects->all.count;
   size_t shown = count > FINDINGS_PER_RULE ? FINDINGS_PER_RULE - 1 : count;

@@ -20,6 +20,7 @@ struct suspect {
   } times;             // they add up
   const void *row;     // of the largest piece of evidence, whose stack the finding has
   double row_weight;
+  bool is_minor;      // set by a judge: of all such suspects, only the one with most bytes is shown
   size_t stack_count; // more than 1 if the line is worth a finding only summed over its callers
 };
 

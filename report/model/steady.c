@@ -23,31 +23,54 @@ static double working_span_ms(const struct history *history) {
   return (double)(past - first) * history->step_ms;
 }
 
-// Each step's share of the work: of the commands submitted, and of the time that they took.
-static bool weigh_steps(const struct history *history, double work[]) {
-  bool times_known = history->devices > 0 && !history->estimated, any_launch = false;
-  double commands = 0, time_ms = 0;
-  for (size_t i = 0; i < history->count; i++) any_launch |= history->steps[i].launches > 0;
-  for (size_t i = 0; i < history->count; i++) {
-    const struct history_step *step = &history->steps[i];
-    commands += commands_in(step, any_launch);
-    time_ms += work[i] = times_known ? step->active_ms : step->cause_ms[CAUSE_WAITING];
-  }
-  if (!(commands > 0)) return false;
-  // Where the device is mostly idle, one upload at the start can be much of its time, so that time
-  // counts for less.
-  double time_weight = smaller(time_ms / working_span_ms(history), 0.5);
-  for (size_t i = 0; i < history->count; i++) {
-    double share = commands_in(&history->steps[i], any_launch) / commands;
-    work[i] = time_ms > 0 ? (1 - time_weight) * share + time_weight * work[i] / time_ms : share;
-  }
-  return true;
-}
-
 static size_t step_reaching(const double work[], size_t count, double share) {
   size_t i = 0;
   for (double sum = work[0]; sum < share && i + 1 < count;) sum += work[++i];
   return i;
+}
+
+// The share of the time in which kernels ran, from step `first` to the last step with work.
+static double utilization_from(const struct history *history, size_t first) {
+  size_t past = history->count;
+  while (first + 1 < past && history->steps[past - 1].first_ms < 0) past--;
+  double busy_ms = 0;
+  for (size_t i = first; i < past; i++) busy_ms += history->steps[i].busy_ms;
+  return busy_ms / ((double)(past - first) * history->step_ms);
+}
+
+static double device_ms_of(const struct history *history, const struct history_step *step) {
+  return history->devices > 0 && !history->estimated ? step->active_ms
+                                                     : step->cause_ms[CAUSE_WAITING];
+}
+
+// Each step's share of the work: of the commands submitted, and of the time that they took.
+static bool weigh_steps(const struct history *history, double work[]) {
+  const struct history_step *steps = history->steps;
+  bool any_launch = false;
+  double commands = 0, device_ms = 0, kernel_ms = 0;
+  for (size_t i = 0; i < history->count; i++) any_launch |= steps[i].launches > 0;
+  for (size_t i = 0; i < history->count; i++) {
+    commands += commands_in(&steps[i], any_launch);
+    device_ms += device_ms_of(history, &steps[i]);
+    kernel_ms += steps[i].busy_ms;
+  }
+  if (!(commands > 0)) return false;
+  for (size_t i = 0; i < history->count; i++)
+    work[i] = commands_in(&steps[i], any_launch) / commands;
+  // Where the device is mostly idle, one upload at the start can be much of its time, so that time
+  // counts for less.
+  double device_weight = smaller(device_ms / working_span_ms(history), 0.5);
+  // The kernels' time makes up for that if the device was idle only before the launches began.
+  // They may all be queued in one step, and run through many.
+  double utilization = utilization_from(history, step_reaching(work, history->count, 0.25));
+  double kernel_weight =
+      history->estimated ? 0 : clamped(utilization, device_weight, 0.5) - device_weight;
+  for (size_t i = 0; i < history->count; i++) {
+    work[i] *= 1 - device_weight - kernel_weight;
+    if (device_ms > 0) work[i] += device_weight * device_ms_of(history, &steps[i]) / device_ms;
+    if (kernel_ms > 0) work[i] += kernel_weight * steps[i].busy_ms / kernel_ms;
+  }
+  return true;
 }
 
 // Moves `edge` in `direction`, to where the work gained most exceeds `price` for each step added.

@@ -6,6 +6,7 @@
 
 // Each character is a step of 100 ms: a digit is so many tenths of full work, and a dot none.
 // A U is an upload that takes a fifth of its step, and an l is 50 launches that take no time.
+// A Q is 50 launches that are queued at once, and a k is a step through which they still run.
 static void assert_steady(const char *run, int first, int past) {
   struct history_step steps[PROFILE_HISTORY_BUCKETS];
   struct history history = {100, strlen(run), steps, .devices = 1};
@@ -18,6 +19,9 @@ static void assert_steady(const char *run, int first, int past) {
                                      .last_ms = work ? 100 : -1};
     if (run[i] == 'U') steps[i] = (struct history_step){.active_ms = 20, .last_ms = 100};
     if (run[i] == 'l') steps[i] = (struct history_step){50, .active_ms = 1, .last_ms = 100};
+    if (run[i] == 'Q' || run[i] == 'k')
+      steps[i] = (struct history_step){run[i] == 'Q' ? 50 : 0, .busy_ms = 100, .active_ms = 100,
+                                       .last_ms = 100};
   }
   struct phase phase = steady_phase(&history);
   assert_int_equal((int)phase.start_ms, 100 * first);
@@ -32,6 +36,13 @@ static void early_work_and_a_pause_are_start_up(void **state) {
 static void an_upload_that_is_most_of_the_device_time_is_start_up(void **state) {
   (void)state;
   assert_steady("..U....................lll.", 23, 26);
+}
+
+static void launches_queued_at_once_are_steady_while_they_run(void **state) {
+  (void)state;
+  assert_steady(
+      "U................................................................................Qkkkkkkk.",
+      81, 89);
 }
 
 static void a_last_read_after_a_pause_is_the_ending(void **state) {
@@ -57,6 +68,7 @@ static void a_run_with_no_work_has_none(void **state) {
 
 RUN_TESTS(cmocka_unit_test(early_work_and_a_pause_are_start_up),
           cmocka_unit_test(an_upload_that_is_most_of_the_device_time_is_start_up),
+          cmocka_unit_test(launches_queued_at_once_are_steady_while_they_run),
           cmocka_unit_test(a_last_read_after_a_pause_is_the_ending),
           cmocka_unit_test(pauses_that_recur_are_steady),
           cmocka_unit_test(a_run_that_slows_down_is_steady_to_its_end),

@@ -135,6 +135,23 @@ static void churn(void **state) {
   ALLOCATIONS(SEVERITY_WARNING, run_of(1), .count = 10, .most_live_count = 1, .free_ms = 600);
 }
 
+static void cheap_churn_on_several_lines_is_one_note(void **state) {
+  (void)state;
+  struct report *report = short_run();
+  ADD(report, allocations, allocation_row, .function = "small", .stack = &plain, .count = 100,
+      .bytes = 100);
+  ADD(report, allocations, allocation_row, .function = "large", .stack = &plain, .count = 100,
+      .bytes = 200);
+  ADD(report, allocations, allocation_row, .function = "slow", .stack = &plain, .count = 100,
+      .free_ms = 1);
+  findings_compute(report);
+  assert_int_equal(report->findings.count, 2);
+  assert_int_equal(report->findings.rows[0]->severity, SEVERITY_WARNING);
+  assert_int_equal((int)report->findings.rows[1]->bytes, 200);
+  assert_int_equal(report->findings.rows[1]->places.count, 2);
+  report_destroy(report);
+}
+
 // The host is waiting while the device works, and otherwise in its own code or in builds.
 static int of_idle(double idle_ms, double compiling_ms) {
   struct report *report = run_of(1);
@@ -259,6 +276,7 @@ int main(void) {
       cmocka_unit_test(repeats),
       cmocka_unit_test(leaks),
       cmocka_unit_test(churn),
+      cmocka_unit_test(cheap_churn_on_several_lines_is_one_note),
       cmocka_unit_test(idle_time),
       cmocka_unit_test(growth),
       cmocka_unit_test(trends),
