@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "preload/options.h"
+#include "preload/python/interpreter.h"
 #include "preload/record/clues.h"
 #include "preload/record/device_state.h"
 #include "preload/record/recording.h"
@@ -52,14 +53,22 @@ SLOW_PATH void gpu_not_found(const struct call *call) { hold(call, CLUE_GPU_NOT_
 
 SLOW_PATH void listed_no_gpu(const struct call *call) { hold(call, CLUE_LISTED_NO_GPU); }
 
-static void write_held(enum clue_kind kind) {
-  struct listing *listing = atomic_exchange(&choices.held[kind], NULL);
-  if (!listing) return;
+// Python's frames are gone by now, so a script is shown at the line that made its context.
+static profile_ref stack_of_listing(struct listing *listing, profile_ref context_stack) {
   uint32_t depth = 0;
-  for (size_t i = listing->first; i < listing->count; i++)
+  for (size_t i = listing->first; i < listing->count; i++) {
+    if (python_hosted && python_loop_holds(python_hosted, listing->addresses[i]))
+      return context_stack;
     if (!linker_is_ours(listing->addresses[i]))
       listing->frames[depth++] = modules_locate(listing->addresses[i]);
-  profile_ref stack = stack_of_frames(listing->frames, depth);
+  }
+  return stack_of_frames(listing->frames, depth);
+}
+
+static void write_held(enum clue_kind kind, profile_ref context_stack) {
+  struct listing *listing = atomic_exchange(&choices.held[kind], NULL);
+  if (!listing) return;
+  profile_ref stack = stack_of_listing(listing, context_stack);
   (void)STORE_ADD(RECORD_CLUE, profile_clue, .kind = kind, .stack = stack,
                   .api = store_ref(api_record(listing->function->library->api)),
                   .function = store_text(listing->function->name));
@@ -74,8 +83,8 @@ SLOW_PATH void device_chosen(const struct call *call, struct device *device) {
   lock_drop(&choices.lock);
   if (!is_first) return;
   profile_ref stack = clue_stack(call);
-  write_held(CLUE_GPU_NOT_FOUND);
-  write_held(CLUE_LISTED_NO_GPU);
+  write_held(CLUE_GPU_NOT_FOUND, stack);
+  write_held(CLUE_LISTED_NO_GPU, stack);
   clue_add(call, CLUE_CONTEXT, stack)->subject = store_ref(device->record);
 }
 

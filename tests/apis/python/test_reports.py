@@ -69,3 +69,9 @@ def test_diff_names_the_line_that_grew(trace):
     change = row([each for each in changes if each["table"] == "allocations"], field="count")
     assert (change["old"], change["new"]) == (2, 5)
     assert grown in change["key"]
+
+
+def test_a_fallback_to_the_cpu_is_shown_at_a_python_line(trace):
+    findings = trace(SYSTEM, script("falls_back.py")).report["findings"]
+    stack = row(findings, rule="cpu_fallback")["stack"]
+    assert own_places(stack)[0] == place("falls_back.py", "# the context")
