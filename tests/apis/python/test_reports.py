@@ -8,6 +8,7 @@ import pytest
 
 from apis.python.interpreters import (
     ENVIRONMENT,
+    RELAY,
     SYSTEM,
     on_every_version,
     own_places,
@@ -72,6 +73,6 @@ def test_diff_names_the_line_that_grew(trace):
 
 
 def test_a_fallback_to_the_cpu_is_shown_at_a_python_line(trace):
-    findings = trace(SYSTEM, script("falls_back.py")).report["findings"]
+    findings = trace(SYSTEM, script("falls_back.py"), RELAY).report["findings"]
     stack = row(findings, rule="cpu_fallback")["stack"]
     assert own_places(stack)[0] == place("falls_back.py", "# the context")
