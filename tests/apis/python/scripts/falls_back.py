@@ -1,4 +1,4 @@
-"""falls_back.py RELAY: asks for a GPU under a native frame that has lines, and takes what there is."""
+"""falls_back.py RELAY: asks for a GPU under a native frame with lines, and takes a CPU."""
 
 import ctypes
 import sys
