@@ -390,10 +390,10 @@ bool allocation_find(const struct api *api, struct memory_key key, struct memory
   if (thread && UNLIKELY(!thread->recent_finds))
     thread->recent_finds = calloc(RECENT_FINDS, sizeof *thread->recent_finds);
   struct recent_find once, *find = &once;
-  once.api = NULL, once.key = key, once.index_changes = 0;
   if (LIKELY(thread && thread->recent_finds))
     find = &thread->recent_finds[hash_pair(key.value, 0) % RECENT_FINDS];
-  if (find->api != api || find->key.value != key.value || find->key.is_address != key.is_address ||
+  if (find == &once || find->api != api || find->key.value != key.value ||
+      find->key.is_address != key.is_address ||
       find->index_changes != atomic_load_explicit(&index_changes.count, memory_order_relaxed))
     find_afresh(find, api, key);
   if (find->memory.key.value) *found = find->memory;
