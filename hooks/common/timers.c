@@ -164,16 +164,22 @@ static void move_anchor(struct context *context, struct timer *timer, int64_t da
   timer->events[START] = old;
 }
 
+// The second event was recorded late, and the command may have ended at any time since its call
+// returned. That matters little if nearly all of it ran inside the call.
+static bool end_is_unknown(const struct timer *timer, struct interval_ns ran) {
+  int64_t doubt_ns = ran.end - timer->returned_ns;
+  return timer->stopped_ns - timer->returned_ns > LATE_NS &&
+         ran.end < timer->stopped_ns + LATE_NS && doubt_ns > LATE_NS &&
+         doubt_ns > (ran.end - ran.start) / 20;
+}
+
 static void complete(struct context *context, struct timer *timer, const struct event_pair *pair,
                      struct completion *completion) {
   if (!context->anchor) context->clock = (struct event_clock){0};
   int64_t date = event_clock_date(&context->clock, pair, unix_ns());
   if (!context->anchor || pair->since_anchor_ns > ANCHOR_AGE_NS) move_anchor(context, timer, date);
   struct interval_ns ran = event_pair_command(pair, date);
-  // The command had ended long before its second event was recorded, so that tells nothing.
-  if (timer->stopped_ns - timer->returned_ns > LATE_NS && ran.end < timer->stopped_ns + LATE_NS &&
-      ran.end > timer->returned_ns + LATE_NS)
-    return;
+  if (end_is_unknown(timer, ran)) return;
   completion->start_ns = ran.start;
   completion->end_ns = ran.end;
   completion->queue = (uint16_t)hash_pair((uintptr_t)timer->stream, 0);

@@ -157,6 +157,17 @@ static void add_header_gaps(struct source *source) {
                    process->pid, count_words((double)profile->header.timeline_dropped_events).text);
 }
 
+// Every sample may have been left out, as when each second event is recorded late.
+static void add_gap_for_empty_sample(struct source *source) {
+  uint64_t skipped = 0;
+  LIST_EACH (work, source->works)
+    if (work->kind == WORK_KERNEL) skipped += work->skipped;
+  if (skipped && !source->process->totals.kernels.timed)
+    report_add_gap(
+        source->report, "untimed_commands",
+        "no launch has a usable time, so there is nothing to estimate the kernels' from");
+}
+
 void report_add_profile(struct report *report, const struct profile *profile) {
   struct source *source = &report->merge->source;
   *source = (struct source){.report = report, .profile = profile};
@@ -173,5 +184,6 @@ void report_add_profile(struct report *report, const struct profile *profile) {
   close_host_samples(source);
   close_collectives(source);
   add_header_gaps(source);
+  add_gap_for_empty_sample(source);
   source_clear(source);
 }

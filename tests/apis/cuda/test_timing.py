@@ -3,7 +3,7 @@
 import pytest
 
 from apis.cuda.rig import kernel_ms, launches, line_at
-from apis.cupti.rig import timed_kernels, variables
+from apis.cupti.rig import script, timed_kernels, variables
 from harness import built, row
 
 pytestmark = pytest.mark.timed
@@ -83,7 +83,7 @@ def test_events_that_cannot_be_made(on_driver):
     assert [(each["timed"], each["time_ms"]) for each in traced.report["kernels"]] == [
         (0, None)
     ] * 2
-    assert traced.gaps == {"timing_events_failed"}
+    assert traced.gaps == {"untimed_commands", "timing_events_failed"}
 
 
 def test_a_capture_on_another_thread_is_not_spoiled(on_driver):
@@ -97,3 +97,20 @@ def test_no_event_is_put_before_a_dependent_launch_for_its_own_sake(on_driver):
     traced = on_driver(PROGRAM, "dependent", env=SAMPLED)
     assert timed_kernels(traced) == {"chained_100us": 0, "plain_1000us": 1, "follower_1000us": 1}
     assert traced.gaps == {"cuda_dependent_launch"}
+
+
+SLOW_EVENTS = {"TEST_CUDA_EVENT_NS": 200_000, **EXACT}
+
+
+def test_a_late_event_does_not_lose_a_kernel_that_ran_inside_its_launch(trace):
+    env = variables(CUDA_LAUNCH_BLOCKING=1, **SLOW_EVENTS)
+    traced = trace(*script("use_device(); launch('long_20000us', 3)"), env=env)
+    assert row(traced.report["kernels"], timed=3)["median_ms"] == pytest.approx(20, rel=0.2)
+
+
+def test_a_sample_with_nothing_usable_is_a_gap(trace):
+    traced = trace(
+        *script("use_device(); launch('brief', 3); wait()"), env=variables(**SLOW_EVENTS)
+    )
+    assert row(traced.report["kernels"], count=3)["time_ms"] is None
+    assert "untimed_commands" in traced.gaps

@@ -234,7 +234,7 @@ def test_cupti_is_finalised_at_a_wait_once_events_have_taken_over(
 
 def test_a_verdict_that_timing_may_have_caused_says_so(trace):
     # The sum keeps even a fast host behind the stand-in's kernels of 1 us.
-    program = "use_device(); launch('brief', 300_000, then=lambda: sum(range(100))); wait()"
+    program = "use_device(); launch('brief', 300_000, then=lambda: sum(range(400))); wait()"
     assert "--device-time sampled" in trace(*script(program), env=variables()).stderr
     sampled = trace(*script(program), env=variables(GPUTRACE_DEVICE_TIME="sampled"))
     assert "--device-time" not in sampled.stderr

@@ -11,6 +11,7 @@
 //   TEST_CUDA_VERSION=N        the version that it reports, and beyond which look-ups find nothing
 //   TEST_CUDA_PRIVATE=NAME     a look-up of NAME gives a function that is not exported
 //   TEST_CUDA_EVENT_LIMIT=N    no more events than this can be made
+//   CUDA_LAUNCH_BLOCKING=1     a launch returns when its kernel has ended
 //
 // What else takes time, all 0 unless set:
 //   TEST_CUDA_KERNEL_US=N      a kernel whose name gives none

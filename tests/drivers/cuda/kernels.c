@@ -198,6 +198,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
     return cuGraphAddKernelNode_v2(&(CUgraphNode){NULL}, stream_resolve(stream)->capture, NULL, 0,
                                    &launch);
   stream_submit(stream, kernel_command(&launch));
+  if (SETTING("CUDA_LAUNCH_BLOCKING", 0)) wait_until(stream_ready_at(stream));
   if (function->faults) stream_context(stream)->error = CUDA_ERROR_ILLEGAL_ADDRESS;
   return CUDA_SUCCESS;
 }
