@@ -159,6 +159,8 @@ static void add_header_gaps(struct source *source) {
 
 // Every sample may have been left out, as when each second event is recorded late.
 static void add_gap_for_empty_sample(struct source *source) {
+  LIST_EACH (gap, source->report->gaps)
+    if (!strcmp(gap->code, "timing_events_failed")) return; // that already says why
   uint64_t skipped = 0;
   LIST_EACH (work, source->works)
     if (work->kind == WORK_KERNEL) skipped += work->skipped;

@@ -83,7 +83,7 @@ def test_events_that_cannot_be_made(on_driver):
     assert [(each["timed"], each["time_ms"]) for each in traced.report["kernels"]] == [
         (0, None)
     ] * 2
-    assert traced.gaps == {"untimed_commands", "timing_events_failed"}
+    assert traced.gaps == {"timing_events_failed"}
 
 
 def test_a_capture_on_another_thread_is_not_spoiled(on_driver):
