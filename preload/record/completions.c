@@ -87,8 +87,8 @@ static void add_to_site(const struct completion *completion) {
     range_add_device_time(submission->range, ns + (uint64_t)(submission->stands_for * (double)ns));
   if (!submission->site) return;
   struct profile_site *site = store_record(submission->site);
-  site->timed += completion->count;
-  site->device_ns += ns;
+  shared_add(&site->timed, completion->count);
+  shared_add(&site->device_ns, ns);
   add_sample(&site->sample, completion);
 }
 
