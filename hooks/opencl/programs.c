@@ -12,7 +12,7 @@
 // It serves the next program at that address.
 struct program {
   struct object object;
-  uint64_t binary_hash; // if it was made from binaries
+  _Atomic uint64_t binary_hash; // if it was made from binaries
   _Atomic uint64_t hash;
 };
 
