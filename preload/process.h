@@ -60,5 +60,5 @@ static inline uint64_t shared_read(const uint64_t *figure) {
 }
 
 static inline void shared_add(uint64_t *figure, uint64_t amount) {
-  __atomic_store_n(figure, *figure + amount, __ATOMIC_RELAXED);
+  __atomic_store_n(figure, shared_read(figure) + amount, __ATOMIC_RELAXED);
 }

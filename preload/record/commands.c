@@ -75,12 +75,10 @@ void skipped_record(struct thread *thread, const struct submission *submission, 
     row->skipped += count;
   else
     __atomic_fetch_add(&submission->work->row->skipped, count, __ATOMIC_RELAXED);
-  if (submission->site) {
-    // A locked add costs too much here. Rarely, a sample that another thread has just left out is
-    // then missing from this line's estimate.
-    uint64_t *skipped = &((struct profile_site *)store_record(submission->site))->skipped;
-    __atomic_store_n(skipped, __atomic_load_n(skipped, __ATOMIC_RELAXED) + count, __ATOMIC_RELAXED);
-  }
+  // A locked add costs too much here. Rarely, a sample that another thread has just left out is
+  // then missing from this line's estimate.
+  if (submission->site)
+    shared_add(&((struct profile_site *)store_record(submission->site))->skipped, count);
   thread->unflushed[HISTORY_SKIPPED] += count;
 }
 

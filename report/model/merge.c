@@ -159,15 +159,14 @@ static void add_header_gaps(struct source *source) {
 
 // Every sample may have been left out, as when each second event is recorded late.
 static void add_gap_for_empty_sample(struct source *source) {
-  LIST_EACH (gap, source->report->gaps)
-    if (!strcmp(gap->code, "timing_events_failed")) return; // that already says why
   uint64_t skipped = 0;
   LIST_EACH (work, source->works)
     if (work->kind == WORK_KERNEL) skipped += work->skipped;
-  if (skipped && !source->process->totals.kernels.timed)
-    report_add_gap(
-        source->report, "untimed_commands",
-        "no launch has a usable time, so there is nothing to estimate the kernels' from");
+  if (!skipped || source->process->totals.kernels.timed) return;
+  LIST_EACH (gap, source->report->gaps)
+    if (!strcmp(gap->code, "timing_events_failed")) return; // that already says why
+  report_add_gap(source->report, "untimed_commands",
+                 "no launch has a usable time, so there is nothing to estimate the kernels' from");
 }
 
 void report_add_profile(struct report *report, const struct profile *profile) {

@@ -15,12 +15,18 @@ static double commands_in(const struct history_step *step, bool any_launch) {
   return any_launch ? (double)step->launches : step->first_ms >= 0;
 }
 
+// One past the last step that has work, and at least one past `first`.
+static size_t past_last_work(const struct history *history, size_t first) {
+  size_t past = history->count;
+  while (first + 1 < past && history->steps[past - 1].first_ms < 0) past--;
+  return past;
+}
+
 // From the first step that has work to the last.
 static double working_span_ms(const struct history *history) {
-  size_t first = 0, past = history->count;
-  while (first + 1 < past && history->steps[first].first_ms < 0) first++;
-  while (first + 1 < past && history->steps[past - 1].first_ms < 0) past--;
-  return (double)(past - first) * history->step_ms;
+  size_t first = 0;
+  while (first + 1 < history->count && history->steps[first].first_ms < 0) first++;
+  return (double)(past_last_work(history, first) - first) * history->step_ms;
 }
 
 static size_t step_reaching(const double work[], size_t count, double share) {
@@ -31,8 +37,7 @@ static size_t step_reaching(const double work[], size_t count, double share) {
 
 // The share of the time in which kernels ran, from step `first` to the last step with work.
 static double utilization_from(const struct history *history, size_t first) {
-  size_t past = history->count;
-  while (first + 1 < past && history->steps[past - 1].first_ms < 0) past--;
+  size_t past = past_last_work(history, first);
   double busy_ms = 0;
   for (size_t i = first; i < past; i++) busy_ms += history->steps[i].busy_ms;
   return busy_ms / ((double)(past - first) * history->step_ms);
