@@ -12,6 +12,11 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
+# Two verbs may run at once, and `apt-get update` does not wait for its lock.
+update_package_lists() {
+  as_root flock "$cache" apt-get update -qq
+}
+
 # Installs those of the Debian packages that are missing.
 need_packages() {
   local package missing=()
@@ -21,8 +26,7 @@ need_packages() {
   done
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}" >&2
-  # Two verbs may run at once, and `apt-get update` does not wait for its lock.
-  as_root flock "$cache" apt-get update -qq
+  update_package_lists
   as_root flock "$cache" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
     -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
 }

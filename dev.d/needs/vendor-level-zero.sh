@@ -4,7 +4,7 @@ need_conda level-zero level-zero=1.33.1
 # Intel's GPU driver is only unpacked: installing it would register it with every loader here.
 unpack_intel_driver() {
   mkdir "$cache/intel-driver" && cd "$cache/intel-driver" || return
-  as_root apt-get update -qq
+  update_package_lists
   # Newer releases keep the Level Zero driver in a package of its own.
   local package=intel-opencl-icd
   if apt-cache show libze-intel-gpu1 &>/dev/null; then package=libze-intel-gpu1; fi

@@ -7,7 +7,7 @@ need_conda portable-opencl ocl-icd=2.3.3
 # That of Debian's next release, only unpacked.
 unpack_newest_glibc() (
   local state=$cache/newest-glibc/apt mirror
-  as_root apt-get update -qq
+  update_package_lists
   # shellcheck disable=SC2016 # apt expands it
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
   mkdir -p "$state/lists/partial"

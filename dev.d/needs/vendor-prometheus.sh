@@ -2,7 +2,7 @@
 # Only unpacked: installed, the packages would start servers that listen on every address.
 unpack_prometheus() (
   mkdir "$cache/prometheus" && cd "$cache/prometheus" || exit
-  as_root apt-get update -qq
+  update_package_lists
   # Newer releases keep promtool in a package of its own.
   local checker=prometheus archive
   if apt-cache show promtool &>/dev/null; then checker=promtool; fi
